@@ -1,0 +1,74 @@
+package client
+
+import (
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tabrail/tabrail/bus"
+	"github.com/tabrail/tabrail/bus/fault"
+)
+
+const maxSessionName = 64
+
+// browserEnv are the variables that choose a browser and its display. The kernel's own may be long out of date.
+var browserEnv = []string{
+	"TABRAIL_HEADLESS", "CHROME_PATH", "PATH",
+	"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "DBUS_SESSION_BUS_ADDRESS",
+}
+
+// Caller describes this process. Without a session name it uses TABRAIL_SESSION, or else its project's session.
+func Caller(session string) (bus.Caller, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return bus.Caller{}, fault.New(fault.BadFile, "the working directory is gone: %v", err).Hint("change to another one")
+	}
+	caller := bus.Caller{Session: session, Dir: dir, Project: projectOf(dir), Env: map[string]string{}}
+	if caller.Session == "" {
+		caller.Session = os.Getenv("TABRAIL_SESSION")
+	}
+	if caller.Session == "" {
+		caller.Session = sessionOf(caller.Project)
+	}
+	if len(caller.Session) > maxSessionName || strings.Map(nameRune, caller.Session) != caller.Session {
+		return caller, fault.New(fault.Usage, "%q is no session name", caller.Session).Hint("use up to %d letters, digits, - and _", maxSessionName)
+	}
+	for _, name := range browserEnv {
+		if value := os.Getenv(name); value != "" {
+			caller.Env[name] = value
+		}
+	}
+	return caller, nil
+}
+
+// projectOf returns the git root above dir, or dir itself.
+func projectOf(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	for at := dir; ; at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return at
+		}
+		if at == filepath.Dir(at) {
+			return dir
+		}
+	}
+}
+
+func sessionOf(project string) string {
+	sum := fnv.New32a()
+	sum.Write([]byte(project))
+	name := strings.Trim(strings.Map(nameRune, filepath.Base(project)), "-")
+	return strings.TrimPrefix(fmt.Sprintf("%.24s-%08x", name, sum.Sum32()), "-")
+}
+
+// nameRune drops what would not fit in one token of a subject or of a store's key.
+func nameRune(r rune) rune {
+	if r == '-' || r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+		return r
+	}
+	return -1
+}

@@ -1,0 +1,128 @@
+package ops
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Locate makes some instance of the session service answer for the caller's session.
+var Locate = Define[LocateIn, None](Spec{Name: "locate", Scope: Stateless})
+
+// The operations on a session as a whole.
+var (
+	Launch = declare[LaunchIn, SessionOut](Spec{
+		Name: "launch", Scope: StartsSession, Group: Sessions, Timeout: time.Minute,
+		Summary: "Start a session in a managed browser",
+		Details: "`open` does this by itself when there is no session. A headless session gets a temporary profile unless\n" +
+			"--profile names one; a headed one uses the profile \"default\". With no display, a browser is headless.",
+		Examples: []string{"--headless", "--profile work --start-url https://example.com", "-s second --headless"},
+	})
+	Connect = declare[ConnectIn, SessionOut](Spec{
+		Name: "connect", Scope: StartsSession, Group: Sessions, Privileged: true,
+		Summary:  "Start a session in a Chrome that runs with a debugging port",
+		Details:  "Only loopback addresses are allowed, unless security.allowNonLocalCdp is set in the config.",
+		Examples: []string{"--cdp-port 9222", "--ws-endpoint ws://127.0.0.1:9222/devtools/browser/ID", "--profile work"},
+	})
+	Disconnect = declare[DisconnectIn, Done](Spec{
+		Name: "disconnect", Aliases: []string{"close"}, Group: Sessions, Acts: true,
+		Summary:  "End the session; a browser that tabrail only connected to stays open",
+		Examples: []string{"", "-s second", "--close-browser"},
+	})
+	SessionStatus = Define[None, SessionOut](Spec{Name: "status"})
+)
+
+// LocateIn is the input of Locate.
+type LocateIn struct {
+	// Create accepts a session that does not exist yet.
+	Create bool `json:"create,omitempty"`
+}
+
+// BrowserChoice picks the managed browser of a new session.
+type BrowserChoice struct {
+	Headless       bool     `json:"headless,omitempty" help:"show no window"`
+	Profile        string   `json:"profile,omitempty" help:"keep logins in the profile of this name"`
+	PersistProfile *bool    `json:"persistProfile,omitempty" help:"false: use a temporary profile"`
+	ChromePath     string   `json:"chromePath,omitempty" is:"path,privileged" help:"the browser's program"`
+	Flags          []string `json:"flags,omitempty" flag:"flag" is:"privileged" help:"a further Chrome flag; may be repeated"`
+}
+
+// signInFlags are accepted and have no effect: tabrail imports no cookies unasked.
+type signInFlags struct {
+	GoogleAuthIntent             string `json:"googleAuthIntent,omitempty" enum:"none,user-owned" is:"hidden"`
+	DisableSystemCookieBootstrap bool   `json:"disableSystemCookieBootstrap,omitempty" is:"hidden"`
+	AllowGoogleCookieBootstrap   bool   `json:"allowGoogleCookieBootstrap,omitempty" is:"hidden"`
+	ExtensionLegacy              bool   `json:"extensionLegacy,omitempty" is:"hidden"`
+}
+
+// LaunchIn is the input of Launch.
+type LaunchIn struct {
+	BrowserChoice
+	signInFlags
+	StartURL         string `json:"startUrl,omitempty" help:"the first page"`
+	NoExtension      bool   `json:"noExtension,omitempty" is:"hidden"`
+	ExtensionOnly    bool   `json:"extensionOnly,omitempty" is:"hidden"`
+	WaitForExtension bool   `json:"waitForExtension,omitempty" is:"hidden"`
+	WaitTimeoutMs    int    `json:"waitTimeoutMs,omitempty" is:"hidden"`
+}
+
+// ConnectIn is the input of Connect.
+type ConnectIn struct {
+	signInFlags
+	WSEndpoint string `json:"wsEndpoint,omitempty" arg:"1" help:"the browser's WebSocket URL"`
+	Host       string `json:"host,omitempty" default:"127.0.0.1" help:"the browser's host"`
+	CDPPort    int    `json:"cdpPort,omitempty" flag:"port" min:"1" max:"65535" default:"9222" help:"its debugging port"`
+	Profile    string `json:"profile,omitempty" help:"a profile that cdp-profile started"`
+	StartURL   string `json:"startUrl,omitempty" help:"open this page in a new tab"`
+}
+
+// DisconnectIn is the input of Disconnect.
+type DisconnectIn struct {
+	CloseBrowser bool `json:"closeBrowser,omitempty" help:"also close a browser that tabrail connected to"`
+}
+
+// SessionOut describes a session.
+type SessionOut struct {
+	SessionID      string   `json:"sessionId"`
+	Mode           Mode     `json:"mode"`
+	Headless       bool     `json:"headless"`
+	Profile        string   `json:"profile,omitempty"`
+	ActiveTargetID string   `json:"activeTargetId"`
+	URL            string   `json:"url,omitempty"`
+	Title          string   `json:"title,omitempty"`
+	Warnings       []string `json:"warnings"`
+	// Content is the line that names the current page, or the first look at it.
+	Content string `json:"content,omitempty"`
+}
+
+// Describe says which browser the session uses.
+func (s SessionOut) Describe() string {
+	traits := []string{string(s.Mode)}
+	if s.Headless {
+		traits = append(traits, "headless")
+	}
+	if s.Profile != "" {
+		traits = append(traits, "profile "+s.Profile)
+	}
+	return fmt.Sprintf("session %s (%s)", s.SessionID, strings.Join(traits, ", "))
+}
+
+// Text implements Texter.
+func (s SessionOut) Text() string { return joinLines(s.Describe(), s.Content, noteLines(s.Warnings)) }
+
+func joinLines(parts ...string) string {
+	var lines []string
+	for _, part := range parts {
+		if part != "" {
+			lines = append(lines, part)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func noteLines(notes []string) string {
+	if len(notes) == 0 {
+		return ""
+	}
+	return "! " + strings.Join(notes, "\n! ")
+}

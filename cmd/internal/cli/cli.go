@@ -1,0 +1,129 @@
+// Package cli is the command line. Its commands, flags, help and completion derive from the catalog.
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tabrail/tabrail/bus"
+	"github.com/tabrail/tabrail/bus/client"
+	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/configs"
+)
+
+const maxTimeoutMs = 24 * 60 * 60 * 1000
+
+const introduction = `tabrail lets an agent see and operate a real browser: snapshot, refs, actions.
+
+  tabrail open localhost:3000/signup    the page as text, with a ref such as [r2] on each control
+  tabrail fill r2 ada@example.com       each action answers with what changed
+  tabrail click r5
+
+Exit status: 0 it happened, 1 usage, 2 failure, 10 no kernel.`
+
+// invocation is one run of the command line, with its global flags.
+type invocation struct {
+	session   string
+	timeoutMs int
+	output    output
+}
+
+// Main runs the command line and returns its exit status.
+func Main(args []string) int {
+	cobra.EnableCommandSorting = false
+	call := &invocation{output: output{stdout: os.Stdout, stderr: os.Stderr}}
+	root := call.root(args)
+	root.SetArgs(normalise(root, args))
+	command, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	failure, typed := errors.AsType[*fault.Error](err)
+	if !typed { // cobra's own errors are all about usage, and may come before it has read --json
+		call.output.sniff(args)
+		cause := strings.Join(strings.Fields(err.Error()), " ")
+		failure = fault.New(fault.Usage, "%s", cause).Hint("see `%s --help`", command.CommandPath())
+	}
+	call.output.failure(failure)
+	return failure.Code.ExitCode()
+}
+
+func (call *invocation) root(args []string) *cobra.Command {
+	root := &cobra.Command{Use: "tabrail", Long: introduction, Version: bus.Version, SilenceErrors: true, SilenceUsage: true}
+	root.SetVersionTemplate("tabrail v{{.Version}}\n")
+	root.SetGlobalNormalizationFunc(globalAliases)
+	flags := root.PersistentFlags()
+	flags.StringVarP(&call.session, "session", "s", "", "the session (default: TABRAIL_SESSION, else this project's)")
+	flags.IntVar(&call.timeoutMs, "timeout-ms", 0, "one deadline for the whole command")
+	flags.BoolVar(&call.output.json, "json", false, "print {success, message, data} as JSON")
+	flags.StringVar(&call.output.format, "output-format", "text", "text, json or stream-json")
+	flags.BoolVar(&call.output.quiet, "quiet", false, "print only errors")
+	// OpenDevBrowser's scripts pass these. Nothing here prompts, and there is one transport.
+	flags.Bool("no-prompt", false, "")
+	flags.String("transport", "", "")
+	for _, name := range []string{"output-format", "no-prompt", "transport"} {
+		_ = flags.MarkHidden(name)
+	}
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		if command.Flags().Changed("timeout-ms") && (call.timeoutMs < 1 || call.timeoutMs > maxTimeoutMs) {
+			return errors.New("--timeout-ms must be between 1 and 86400000")
+		}
+		return call.output.validate()
+	}
+	for _, group := range ops.Groups {
+		root.AddGroup(&cobra.Group{ID: string(group), Title: string(group) + ":"})
+	}
+
+	// Most runs name an operation first, and need not pay for building the others.
+	if len(args) > 0 {
+		if spec := ops.Lookup(args[0]); spec != nil {
+			root.AddCommand(call.operation(spec))
+			return root
+		}
+	}
+	for _, spec := range ops.All() {
+		root.AddCommand(call.operation(spec))
+	}
+	for _, command := range []*cobra.Command{call.status(), call.doctor(), call.serve(), call.version()} {
+		command.GroupID = string(ops.Runtime)
+		root.AddCommand(command)
+	}
+	root.SetHelpCommandGroupID(string(ops.Runtime))
+	root.SetCompletionCommandGroupID(string(ops.Runtime))
+	return root
+}
+
+// run does a command's work under its deadline and Ctrl-C, on behalf of this process.
+func (call *invocation) run(timeout time.Duration, work func(context.Context, configs.Home) error) error {
+	caller, err := client.Caller(call.session)
+	if err != nil {
+		return err
+	}
+	if call.timeoutMs > 0 {
+		timeout = time.Duration(call.timeoutMs) * time.Millisecond
+	}
+	ctx, cancel := context.WithTimeout(bus.WithCaller(context.Background(), caller), timeout)
+	defer cancel()
+	// Catching signals starts a thread, so it happens off the path of a quick command.
+	catch := time.AfterFunc(10*time.Millisecond, func() {
+		signalled, _ := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		context.AfterFunc(signalled, cancel)
+	})
+	defer catch.Stop()
+	home, err := configs.FindHome()
+	if err == nil {
+		err = work(ctx, home)
+	}
+	if err != nil {
+		return fault.From(err)
+	}
+	return nil
+}

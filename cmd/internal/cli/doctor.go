@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tabrail/tabrail/bus/client"
+	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/configs"
+	"github.com/tabrail/tabrail/installers/chrome"
+)
+
+// finding is the result of one of the doctor's checks.
+type finding struct {
+	Name   string `json:"name"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+}
+
+type checkup struct {
+	Checks []finding `json:"checks"`
+	// first is the first failure, which decides the exit status.
+	first *fault.Error
+}
+
+func (c *checkup) add(name, detail string, err error) {
+	if err != nil {
+		detail = err.Error()
+		c.first = cmp.Or(c.first, fault.From(err))
+	}
+	c.Checks = append(c.Checks, finding{Name: name, OK: err == nil, Detail: detail})
+}
+
+func (c *checkup) text() string {
+	lines := make([]string, len(c.Checks))
+	for i, check := range c.Checks {
+		verdict := "ok  "
+		if !check.OK {
+			verdict = "FAIL"
+		}
+		lines[i] = fmt.Sprintf("%s %s: %s", verdict, check.Name, check.Detail)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (call *invocation) doctor() *cobra.Command {
+	return &cobra.Command{
+		Use:     "doctor",
+		Short:   "Check the programs, the config, the browser and each service; never starts a kernel",
+		Example: examples("doctor", ""),
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return call.run(ops.DefaultTimeout, func(ctx context.Context, home configs.Home) error {
+				var c checkup
+				c.installation(home)
+				c.runtime(ctx, home)
+				if c.first != nil {
+					return fault.New(c.first.Code, "a check failed").Explain(c.text())
+				}
+				return call.output.result(c.text(), c)
+			})
+		},
+	}
+}
+
+func (c *checkup) installation(home configs.Home) {
+	daemon, err := client.Daemon()
+	c.add("tabraild", daemon, err)
+	config, err := configs.Load(home)
+	c.add("config", home.ConfigFile(), err)
+	browser, err := chrome.Find(chrome.Search{Program: cmp.Or(os.Getenv("CHROME_PATH"), config.ChromePath), Path: os.Getenv("PATH"), Home: home})
+	c.add("browser", browser, err)
+}
+
+func (c *checkup) runtime(ctx context.Context, home configs.Home) {
+	conn, err := client.Dial(home)
+	var status daemonStatus
+	if err == nil {
+		defer conn.Close()
+		status, err = statusOf(ctx, conn)
+	}
+	if err == nil && !status.FingerprintCurrent {
+		err = fault.New(fault.OtherBuild, "it is from another build").Hint("run `tabrail serve --stop`")
+	}
+	c.add("kernel", fmt.Sprintf("process %d, log %s", status.PID, home.Log(ops.KernelService)), err)
+	for _, service := range status.Services {
+		detail := string(service.State)
+		if service.Restarts > 0 {
+			detail += fmt.Sprintf(", restarted %d times, last after: %s", service.Restarts, service.LastExit)
+		}
+		var err error
+		if service.State == ops.BackingOff {
+			err = fault.New(fault.Unavailable, "%s", detail).Hint("see %s", home.Log(service.Name))
+		}
+		c.add("service "+service.Name, detail, err)
+	}
+}

@@ -1,0 +1,51 @@
+// Command tabraild is tabrail's kernel and each of its built-in services. The tabrail command starts it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/tabrail/tabrail/bus/client"
+	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/bus/service"
+	"github.com/tabrail/tabrail/configs"
+	"github.com/tabrail/tabrail/kernel"
+	"github.com/tabrail/tabrail/services/relay"
+	"github.com/tabrail/tabrail/services/session"
+)
+
+var services = map[string]func(*service.Host) (service.Service, error){
+	ops.RelayService:   relay.Start,
+	ops.SessionService: session.Start,
+}
+
+func main() {
+	err := run(os.Args[1:])
+	if errors.Is(err, kernel.ErrRunning) {
+		os.Exit(client.ExitRunning)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	switch {
+	case len(args) == 1 && args[0] == "kernel":
+		home, err := configs.FindHome()
+		if err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		return kernel.Run(ctx, home)
+	case len(args) == 2 && args[0] == "service" && services[args[1]] != nil:
+		return service.Run(services[args[1]])
+	}
+	return errors.New("usage: tabraild kernel | tabraild service NAME; the tabrail command starts both when it needs them")
+}

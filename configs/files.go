@@ -1,0 +1,42 @@
+package configs
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// WriteFile replaces a file in one step, so that a crash or a full disk leaves the old content whole.
+func WriteFile(path string, content []byte) error {
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(content)
+	if err = errors.Join(err, temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+// WriteRecord stores a value as JSON in a user-only file.
+func WriteRecord(path string, record any) error {
+	content, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, content)
+}
+
+// ReadRecord reads what WriteRecord stored.
+func ReadRecord(path string, record any) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(content, record)
+}

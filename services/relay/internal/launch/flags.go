@@ -1,0 +1,54 @@
+package launch
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// unusedFeatures cost start-up time and memory, call home, or swap a tab's page out of the debugger's sight.
+var unusedFeatures = []string{
+	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "SpareRendererForSitePerProcess",
+	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication", "NetworkTimeServiceQuerying",
+	"BackForwardCache", "Prerender2", "PaintHolding",
+}
+
+var commonFlags = []string{
+	"--remote-debugging-pipe", "--no-startup-window", "--no-first-run", "--no-default-browser-check",
+	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
+	"--disable-search-engine-choice-screen", "--hide-crash-restore-bubble", "--disable-hang-monitor",
+	"--disable-component-extensions-with-background-pages", "--disable-breakpad",
+	// An agent works in tabs that nobody is looking at.
+	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
+	// Chrome drops input to a new page until it has painted, and scrolls by key over several frames.
+	"--allow-pre-commit-input", "--disable-smooth-scrolling", "--disable-ipc-flooding-protection",
+}
+
+func flags(options Options) []string {
+	args := append(slices.Clone(commonFlags), "--user-data-dir="+options.Profile)
+	if options.Headless {
+		args = append(args, "--headless", "--mute-audio", "--hide-scrollbars", "--screen-info={1920x1080}",
+			// A headless browser finds no mouse, and pages would lay themselves out for touch.
+			"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+	}
+	if options.Temporary {
+		// Nothing in it is worth a keyring's prompt.
+		args = append(args, "--password-store=basic", "--use-mock-keychain")
+		if !slices.ContainsFunc(options.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--load-extension") }) {
+			args = append(args, "--disable-extensions")
+		}
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // Chrome refuses to run as root with it
+	}
+	// Of a repeated flag Chrome keeps only the last, so the user's features join these.
+	off := slices.Clone(unusedFeatures)
+	for _, flag := range options.Flags {
+		if features, ok := strings.CutPrefix(flag, "--disable-features="); ok {
+			off = append(off, features)
+		} else {
+			args = append(args, flag)
+		}
+	}
+	return append(args, "--disable-features="+strings.Join(off, ","))
+}

@@ -1,0 +1,157 @@
+// Package relay is the only service that touches browsers. It lends each session its own tabs and carries their CDP.
+package relay
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/tabrail/tabrail/bus"
+	"github.com/tabrail/tabrail/bus/cdp"
+	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/bus/service"
+	"github.com/tabrail/tabrail/configs"
+)
+
+type relay struct {
+	home configs.Home
+	conn *bus.Conn
+
+	mu       sync.Mutex
+	browsers []*browser
+	// ended says why the browser of a session has gone, until the session asks for another.
+	ended map[string]string
+}
+
+// Start adopts the browsers that outlived the last relay, and clears away the rest.
+func Start(host *service.Host) (service.Service, error) {
+	r := &relay{home: host.Home, conn: host.Conn, ended: map[string]string{}}
+	if err := os.MkdirAll(r.browsersDir(), 0o700); err != nil {
+		return nil, err
+	}
+	// Whatever was sent during an outage is lost, so each client must attach anew.
+	host.Conn.Watch("", func(bus.Loss) {
+		for _, b := range r.all() {
+			b.dropStreams()
+		}
+	})
+	return r, r.adoptAll()
+}
+
+func (r *relay) browsersDir() string { return r.home.Run("browsers") }
+
+func (r *relay) Routes() []bus.Route {
+	return []bus.Route{
+		bus.Handle(ops.Lease, r.lease),
+		bus.Handle(ops.Attach, r.attach),
+		bus.Handle(ops.Release, r.release),
+		bus.Handle(ops.Browsers, r.list),
+		bus.Handle(ops.CDPProfile, r.cdpProfile),
+	}
+}
+
+func (r *relay) Busy() bool { return len(r.all()) > 0 }
+
+func (r *relay) Close(ending service.Ending) {
+	var closing sync.WaitGroup
+	for _, b := range r.all() {
+		if ending == service.Shutdown {
+			closing.Go(b.close)
+		} else {
+			b.save()
+		}
+	}
+	closing.Wait()
+}
+
+func (r *relay) all() []*browser {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.browsers)
+}
+
+// forget takes note that a browser has ended under these sessions.
+func (r *relay) forget(b *browser, sessions []string, reason string) {
+	slog.Info("browser ended", "browser", b.ID, "why", reason)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.browsers = slices.DeleteFunc(r.browsers, func(other *browser) bool { return other == b })
+	for _, session := range sessions {
+		r.ended[session] = reason
+	}
+}
+
+func (r *relay) browserOf(session string) *browser {
+	for _, b := range r.all() {
+		if b.serves(session) {
+			return b
+		}
+	}
+	return nil
+}
+
+func (r *relay) lease(ctx context.Context, in ops.LeaseIn) (ops.LeaseOut, error) {
+	// A session that asks again has lost track of what it had.
+	if _, err := r.release(ctx, ops.ReleaseIn{}); err != nil {
+		return ops.LeaseOut{}, err
+	}
+	for {
+		var b *browser
+		var err error
+		switch {
+		case in.Launch != nil:
+			b, err = r.managed(ctx, *in.Launch, false)
+		case in.Connect != nil:
+			b, err = r.connect(ctx, *in.Connect)
+		default:
+			err = fault.New(fault.Usage, "a lease needs a browser to launch or to connect to")
+		}
+		if err == nil {
+			err = b.lend(ctx, bus.CallerOf(ctx).Session, in.Setup)
+		}
+		if errors.Is(err, errClosing) {
+			continue // its last session left just now
+		}
+		if err != nil {
+			return ops.LeaseOut{}, err
+		}
+		return ops.LeaseOut{Browser: b.describe(), Downloads: b.downloadsDir()}, nil
+	}
+}
+
+func (r *relay) attach(ctx context.Context, in ops.AttachIn) (ops.None, error) {
+	session := bus.CallerOf(ctx).Session
+	if b := r.browserOf(session); b != nil && b.attach(session, in) {
+		return ops.None{}, nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	reason, known := r.ended[session]
+	if !known {
+		reason = "it was gone when tabrail started again"
+	}
+	return ops.None{}, cdp.BrowserGone(reason)
+}
+
+func (r *relay) release(ctx context.Context, in ops.ReleaseIn) (ops.None, error) {
+	session := bus.CallerOf(ctx).Session
+	if b := r.browserOf(session); b != nil {
+		b.release(ctx, session, in.CloseBrowser)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.ended, session)
+	return ops.None{}, nil
+}
+
+func (r *relay) list(context.Context, ops.None) ([]ops.Browser, error) {
+	list := []ops.Browser{}
+	for _, b := range r.all() {
+		list = append(list, b.describe())
+	}
+	return list, nil
+}

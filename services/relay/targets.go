@@ -1,0 +1,163 @@
+package relay
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/tabrail/tabrail/bus/cdp"
+)
+
+// What Chrome keeps of response bodies for each target. Its default is ten times more.
+const (
+	bodyBuffer  = 16 << 20
+	longestBody = 2 << 20
+)
+
+// attached is a page, frame or worker with a CDP session.
+type attached struct {
+	SessionID string `json:"sessionId"`
+	// Parent is the CDP session of the target that holds it.
+	Parent string       `json:"parent,omitempty"`
+	Info   *target.Info `json:"info"`
+	// Owner is empty until it is known which session the target belongs to.
+	Owner string `json:"owner,omitempty"`
+	// Dialog and Crash are events that still hold, for a client that attaches later.
+	Dialog string `json:"dialog,omitempty"`
+	Crash  string `json:"crash,omitempty"`
+}
+
+func (t *attached) announcement() []byte {
+	event := target.EventAttachedToTarget{SessionID: target.SessionID(t.SessionID), TargetInfo: t.Info}
+	return cdp.Raw(cdp.Message{Method: target.AttachedToTarget.Method, Params: cdp.Raw(event), SessionID: t.Parent})
+}
+
+func (b *browser) find(match func(*attached) bool) *attached {
+	if at := slices.IndexFunc(b.Targets, match); at >= 0 {
+		return b.Targets[at]
+	}
+	return nil
+}
+
+func (b *browser) bySession(id string) *attached {
+	return b.find(func(t *attached) bool { return t.SessionID == id })
+}
+
+func (b *browser) byTarget(id target.ID) *attached {
+	return b.find(func(t *attached) bool { return t.Info.TargetID == id })
+}
+
+func (b *browser) ownerOf(t *attached) *lease {
+	if t == nil {
+		return nil
+	}
+	return b.leaseOf(t.Owner)
+}
+
+// autoAttach holds every new tab until it has been set up.
+func (b *browser) autoAttach(ctx context.Context) error {
+	return b.call(ctx, holdNewTargets(target.Filter{{Type: "page"}}), nil)
+}
+
+func holdNewTargets(filter target.Filter) cdp.Command {
+	return cdp.With(target.SetAutoAttach, target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: filter})
+}
+
+// The methods below need b.mu. They return commands for the browser, to be sent once it is released.
+
+func (b *browser) add(parent string, event target.EventAttachedToTarget) [][]byte {
+	t := &attached{SessionID: string(event.SessionID), Parent: parent, Info: event.TargetInfo}
+	if holder := b.byTarget(t.Info.ParentID); parent == "" && holder != nil && t.Info.Type == "iframe" {
+		t.Parent = holder.SessionID
+	}
+	b.Targets = append(b.Targets, t)
+	owner := b.ownerOf(b.bySession(t.Parent))
+	if owner == nil {
+		owner = b.ownerOf(b.byTarget(t.Info.OpenerID))
+	}
+	for _, l := range b.Leases {
+		if l.Context != "" && l.Context == t.Info.BrowserContextID {
+			owner = l
+		}
+	}
+	if owner == nil && b.creating > 0 && !b.shared() {
+		return nil // the reply to a createTarget will tell
+	}
+	return b.assign(t, owner)
+}
+
+// created gives a new tab to the session that asked for it.
+func (b *browser) created(l *lease, reply []byte) (commands [][]byte) {
+	var made struct {
+		Result target.CreateTargetResult `json:"result"`
+	}
+	_ = cdp.Unmarshal(reply, &made)
+	b.creating--
+	for _, t := range b.Targets {
+		switch {
+		case t.Owner != "" || b.shared():
+		case t.Info.TargetID == made.Result.TargetID:
+			commands = append(commands, b.assign(t, l)...)
+		case b.creating == 0:
+			commands = append(commands, b.assign(t, nil)...)
+		}
+	}
+	return commands
+}
+
+// assign sets a target up for its owner and lets it run. A tab that a person opened goes to the oldest session.
+func (b *browser) assign(t *attached, owner *lease) [][]byte {
+	if owner == nil && !b.shared() && len(b.Leases) > 0 {
+		owner = b.Leases[0]
+	}
+	var commands []cdp.Command
+	if owner != nil {
+		t.Owner = owner.Session
+		commands = setup(t, owner)
+		b.forward(owner, target.AttachedToTarget.Method, t.announcement())
+	}
+	b.saveSoon()
+	return b.encode(t.SessionID, append(commands, cdp.With(runtime.RunIfWaitingForDebugger, proto.Empty{})))
+}
+
+func setup(t *attached, owner *lease) []cdp.Command {
+	commands := []cdp.Command{
+		cdp.With(runtime.Enable, proto.Empty{}),
+		cdp.With(log.Enable, proto.Empty{}),
+		cdp.With(network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(bodyBuffer)), MaxResourceBufferSize: new(int64(longestBody))}),
+	}
+	if t.Info.Type != "page" && t.Info.Type != "iframe" {
+		return commands
+	}
+	commands = append(commands, cdp.With(page.Enable, page.EnableParams{}), holdNewTargets(nil))
+	for _, command := range owner.Setup {
+		commands = append(commands, cdp.Command{Method: command.Method, Params: jsonv2.Value(command.Params)})
+	}
+	return commands
+}
+
+// remove forgets a target with everything in it, and tells its owner.
+func (b *browser) remove(sessionID string) {
+	t := b.bySession(sessionID)
+	if t == nil {
+		return
+	}
+	for _, child := range slices.Clone(b.Targets) {
+		if child.Parent == sessionID {
+			b.remove(child.SessionID)
+		}
+	}
+	b.Targets = slices.DeleteFunc(b.Targets, func(other *attached) bool { return other == t })
+	maps.DeleteFunc(b.pending, func(_ int64, r *request) bool { return r.sessionID == sessionID })
+	event := cdp.Raw(target.EventDetachedFromTarget{SessionID: target.SessionID(sessionID)})
+	b.forward(b.ownerOf(t), target.DetachedFromTarget.Method, cdp.Raw(cdp.Message{Method: target.DetachedFromTarget.Method, Params: event, SessionID: t.Parent}))
+	b.saveSoon()
+}

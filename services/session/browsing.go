@@ -1,0 +1,98 @@
+package session
+
+import (
+	"context"
+	"maps"
+	"runtime"
+	"sync"
+
+	"github.com/chromedp/cdproto/emulation"
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/tabrail/tabrail/bus/cdp"
+	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/services/session/internal/act"
+	"github.com/tabrail/tabrail/services/session/internal/keys"
+	"github.com/tabrail/tabrail/services/session/internal/page"
+	"github.com/tabrail/tabrail/services/session/internal/script"
+	"github.com/tabrail/tabrail/services/session/internal/tab"
+)
+
+// The screen of a headless tab, in CSS pixels.
+const (
+	screenWidth  = 1280
+	screenHeight = 720
+)
+
+// browsing is a session for as long as one link to its browser lasts.
+type browsing struct {
+	session  *session
+	tabs     *tab.Set
+	mode     ops.Mode
+	headless bool
+	profile  string
+	budget   int
+
+	mu     sync.Mutex
+	stages map[*tab.Tab]act.Stage
+}
+
+func newBrowsing(s *session, saved *record, tabs *tab.Set) *browsing {
+	b := &browsing{session: s, tabs: tabs, mode: saved.Mode, budget: saved.Budget, stages: map[*tab.Tab]act.Stage{}}
+	if saved.Launch != nil {
+		b.headless, b.profile = saved.Launch.Headless, saved.Launch.Profile
+	}
+	return b
+}
+
+// setup is what each page and frame of a session is sent before it runs.
+func setup(headless bool) []ops.Command {
+	commands := []cdp.Command{
+		cdp.With(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script.Early(), WorldName: script.World}),
+		cdp.With(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script.Hooks()}),
+	}
+	if headless {
+		commands = append(commands, act.HoldChoosers(true),
+			cdp.With(emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: screenWidth, Height: screenHeight}))
+	}
+	encoded := make([]ops.Command, len(commands))
+	for i, command := range commands {
+		encoded[i] = ops.Command{Method: command.Method, Params: []byte(cdp.Raw(command.Params))}
+	}
+	return encoded
+}
+
+func (b *browsing) stage(t *tab.Tab) act.Stage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	stage, ok := b.stages[t]
+	if !ok {
+		maps.DeleteFunc(b.stages, func(old *tab.Tab, _ act.Stage) bool { return old.State().Closed })
+		stage = act.Stage{
+			Page: page.New(t, b.session.refs), PageOf: func(other *tab.Tab) *page.Page { return b.stage(other).Page },
+			Budget: b.budget, Keyboard: keys.Keyboard{Mac: runtime.GOOS == "darwin"}, HoldsChoosers: b.headless, Pointer: &act.Pointer{},
+		}
+		b.stages[t] = stage
+	}
+	return stage
+}
+
+// newTab opens a blank tab, in place of another if one is given.
+func (b *browsing) newTab(ctx context.Context, replaced *tab.Tab) (*tab.Tab, error) {
+	var params target.CreateTargetParams
+	if b.headless {
+		params.NewWindow = new(true) // a tab behind another in its window is drawn late or never
+	}
+	return b.tabs.Open(ctx, params, replaced)
+}
+
+// on runs work on a tab when its turn has come.
+func on[Out any](ctx context.Context, b *browsing, t *tab.Tab, work func(act.Stage) (Out, error)) (out Out, err error) {
+	unlock, err := t.Lock(ctx)
+	if err != nil {
+		return out, err
+	}
+	defer unlock()
+	return work(b.stage(t))
+}

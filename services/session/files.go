@@ -1,0 +1,72 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"github.com/tabrail/tabrail/bus/cdp"
+	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/configs"
+	"github.com/tabrail/tabrail/services/session/internal/act"
+)
+
+func screenshot(ctx context.Context, stage act.Stage, in ops.ScreenshotIn) (out ops.FileOut, err error) {
+	shot := act.Shot{Format: "png", FullPage: in.FullPage, Labels: in.Labels}
+	if shot.Target, err = optionalTarget(in.Ref); err != nil {
+		return out, err
+	}
+	if in.FullPage && in.Ref != "" {
+		return out, ops.Screenshot.Misuse("give --ref or --full-page, not both")
+	}
+	switch strings.ToLower(filepath.Ext(in.Path)) {
+	case ".jpg", ".jpeg":
+		shot.Format = "jpeg"
+	case ".webp":
+		shot.Format = "webp"
+	}
+	picture, cut, err := act.Capture(ctx, stage, shot)
+	if err != nil {
+		return out, err
+	}
+	if out.Path = in.Path; in.Path == "" {
+		out.ArtifactPath = filepath.Join(artifacts(ctx, "screenshot"), time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6]))
+		out.Path = filepath.Join(out.ArtifactPath, "capture.png")
+	}
+	if cut {
+		out.Warnings = []string{"the picture was cut at 16384 pixels; scroll and take others for the rest"}
+	}
+	return out, save(out.Path, picture)
+}
+
+func printPDF(ctx context.Context, stage act.Stage, in ops.PDFIn) (ops.FileOut, error) {
+	printed, err := cdp.Call(ctx, stage.Page.Tab.Main, cdppage.PrintToPDF, cdppage.PrintToPDFParams{PrintBackground: new(true), PreferCSSPageSize: new(true)})
+	if refusal, refused := errors.AsType[*cdp.Error](err); refused {
+		err = fault.New(fault.NoEffect, "the browser did not print the page: %s", refusal.Message).Hint("try a headless session, or `screenshot --full-page`")
+	}
+	if err != nil {
+		return ops.FileOut{}, err
+	}
+	return ops.FileOut{Path: in.Path}, save(in.Path, printed.Data)
+}
+
+func save(path string, content []byte) error {
+	err := os.MkdirAll(filepath.Dir(path), 0o750)
+	// Replacing a device or a link in one step would put a file in its place.
+	if info, statErr := os.Lstat(path); err == nil && statErr == nil && !info.Mode().IsRegular() {
+		err = os.WriteFile(path, content, 0o600)
+	} else if err == nil {
+		err = configs.WriteFile(path, content)
+	}
+	if err != nil {
+		return fault.New(fault.BadFile, "%s cannot be written: %v", path, err).Hint("choose another --path")
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/services/session/internal/markup"
+	"github.com/tabrail/tabrail/services/session/internal/page"
+)
+
+const networkIdle = 500 * time.Millisecond
+
+// Condition returns what is still missing, or "" once it holds.
+type Condition func(ctx context.Context, a *Action) (missing string, err error)
+
+// Wait polls until every condition holds, across navigations.
+func Wait(conditions ...Condition) Work {
+	return func(ctx context.Context, a *Action) error {
+		a.settled, a.waits = true, true
+		return a.await(ctx, conditions...)
+	}
+}
+
+func (a *Action) await(ctx context.Context, conditions ...Condition) error {
+	last := "the page has not answered"
+	for pause := 10 * time.Millisecond; ; pause = min(pause*3/2, 100*time.Millisecond) {
+		var missing string
+		var err error
+		for _, condition := range conditions {
+			if missing, err = condition(ctx, a); missing != "" || err != nil {
+				break
+			}
+		}
+		if missing == "" && err == nil {
+			return nil
+		}
+		if err == nil {
+			last, err = missing, sleep(ctx, pause)
+		}
+		if errors.Is(err, context.DeadlineExceeded) {
+			return fault.New(fault.Timeout, "the deadline passed, and %s", last).Hint("take a snapshot to see the page, or raise --timeout-ms")
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+
+// Text holds while a text is visible, or while it is not.
+func Text(text string, visible bool) Condition {
+	return func(ctx context.Context, a *Action) (string, error) {
+		sight, err := a.Page.Look(ctx, page.Gaze{Quiet: true})
+		words := make([]string, len(sight.Lines))
+		for i, line := range sight.Lines {
+			words[i] = line.Words()
+		}
+		switch found := strings.Contains(fold(strings.Join(words, " ")), fold(text)); {
+		case err != nil || found == visible:
+			return "", err
+		case visible:
+			return markup.Quote(text, 80) + " is not visible", nil
+		}
+		return markup.Quote(text, 80) + " is still visible", nil
+	}
+}
+
+// URL holds while the address matches a pattern in which * stands for anything. One without a * need only occur in it.
+func URL(glob string) Condition {
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*")
+	if strings.Contains(glob, "*") {
+		pattern += "$"
+	}
+	matcher := regexp.MustCompile(strings.ToValidUTF8(pattern, "."))
+	return func(_ context.Context, a *Action) (string, error) {
+		url := a.tab.State().URL
+		if matcher.MatchString(url) {
+			return "", nil
+		}
+		return "the URL is " + markup.Inline(page.Place{URL: url}.Address(), 300), nil
+	}
+}
+
+// Element holds while a target is attached, visible, hidden or enabled.
+func Element(target page.Target, state string) Condition {
+	return func(ctx context.Context, a *Action) (string, error) {
+		var holds bool
+		_, err := a.Page.Find(ctx, target, "inspect", page.Options{"fact": strings.Replace(state, "hidden", "visible", 1)}, &holds)
+		if fault.Is(err, fault.NoMatch, fault.StaleRef) {
+			err = nil
+		}
+		if err != nil || holds != (state == "hidden") {
+			return "", err
+		}
+		return fmt.Sprintf("%s is not %s", target, state), nil
+	}
+}
+
+// LoadState holds once the page has reached a state of loading.
+func LoadState(state string) Condition {
+	return func(ctx context.Context, a *Action) (string, error) {
+		var ready string
+		if err := a.Page.Main().Call(ctx, "readyState", nil, &ready); err != nil {
+			return "", err
+		}
+		reached := map[string]bool{
+			ops.DOMContentLoaded: ready != "loading", ops.Load: ready == "complete",
+			ops.NetworkIdle: ready == "complete" && a.tab.IdleFor() >= networkIdle,
+		}
+		if reached[state] {
+			return "", nil
+		}
+		return "the page has not reached " + state, nil
+	}
+}
+
+func (a *Action) awaitLoadState(ctx context.Context, state string) error {
+	err := a.await(ctx, LoadState(state))
+	if fault.Is(err, fault.Timeout) {
+		return fault.From(err).Hint("the page is open all the same; take a snapshot, or use `open`, which does not wait").With(fault.Partial)
+	}
+	return err
+}

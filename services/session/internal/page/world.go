@@ -1,0 +1,246 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/domdebugger"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/tabrail/tabrail/bus/cdp"
+	"github.com/tabrail/tabrail/services/session/internal/script"
+	"github.com/tabrail/tabrail/services/session/internal/tab"
+)
+
+const (
+	// Arguments are passed on the stack.
+	mostArguments = 2000
+)
+
+var listenerKinds = map[string]string{
+	"click": "press", "dblclick": "press", "mousedown": "press", "pointerdown": "press", "mouseup": "press", "contextmenu": "press",
+	"drop": "drop",
+}
+
+// world is the script's isolated world in one document.
+type world struct {
+	target   cdp.Target
+	context  runtime.ExecutionContextID
+	api      runtime.RemoteObjectID
+	document runtime.RemoteObjectID
+	// serial is the tab's document count when the world was entered.
+	serial int
+	// heard are the listeners that the script has been told of.
+	heard map[proto.BackendNodeID]string
+}
+
+func value(v any) *runtime.CallArgument { return &runtime.CallArgument{Value: cdp.Raw(v)} }
+
+// enter installs the script in the frame's document, or finds it there.
+func (f *Frame) enter(ctx context.Context) error {
+	target, serial := f.Target(), f.page.Tab.State().Document
+	if f.world != nil && f.world.target == target && f.world.serial == serial {
+		return nil
+	}
+	if f.Parent == nil && f.world != nil {
+		f.page.mu.Lock()
+		maps.DeleteFunc(f.page.frames, func(_ string, other *Frame) bool { return other != f })
+		f.page.mu.Unlock()
+	}
+	f.world = nil
+	if f.Parent == nil && !f.page.focused {
+		// Without it, a tab in the background gets no animation frames and takes seconds over a mouse move.
+		// It is not part of a tab's setup, because Chrome crashes if a navigation overtakes it.
+		f.page.focused = true
+		target.Send(cdp.With(emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}))
+	}
+	made, err := cdp.Call(ctx, target, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: proto.FrameID(f.ID), WorldName: script.World})
+	if err != nil {
+		return f.lost(err)
+	}
+	var api, document runtime.EvaluateResult
+	sent := target.Send(
+		cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: script.API(), ContextID: made.ExecutionContextID}),
+		cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: "document", ContextID: made.ExecutionContextID}))
+	if err := errors.Join(sent[0].Wait(ctx, &api), sent[1].Wait(ctx, &document)); err != nil {
+		return f.lost(err)
+	}
+	if api.ExceptionDetails != nil {
+		return scriptError(api.ExceptionDetails)
+	}
+	// In another process, the context's number may have meant another world.
+	if f.page.Tab.State().Document != serial {
+		return tab.ErrNavigating
+	}
+	f.world = &world{
+		target: target, context: made.ExecutionContextID, api: api.Result.ObjectID, document: document.Result.ObjectID,
+		serial: serial, heard: map[proto.BackendNodeID]string{},
+	}
+	return nil
+}
+
+// lost takes Chrome's refusal to reach the world for what it is: the document has gone.
+func (f *Frame) lost(err error) error {
+	if _, refused := errors.AsType[*cdp.Error](err); refused || errors.Is(err, cdp.ErrDetached) {
+		f.world = nil
+		return errors.Join(ErrReplaced, err)
+	}
+	return err
+}
+
+func (f *Frame) callParams(method string, args ...*runtime.CallArgument) runtime.CallFunctionOnParams {
+	return runtime.CallFunctionOnParams{
+		FunctionDeclaration: "function(...args){return this." + method + "(...args)}",
+		ObjectID:            f.world.api, Arguments: args, ObjectGroup: f.scratch(),
+	}
+}
+
+func (f *Frame) run(ctx context.Context, params runtime.CallFunctionOnParams) (*runtime.RemoteObject, error) {
+	result, err := cdp.Call(ctx, f.world.target, runtime.CallFunctionOn, params)
+	if err != nil {
+		return nil, f.lost(err)
+	}
+	if result.ExceptionDetails != nil {
+		return nil, scriptError(result.ExceptionDetails)
+	}
+	return result.Result, nil
+}
+
+func (f *Frame) invoke(ctx context.Context, method string, result any, args ...*runtime.CallArgument) error {
+	params := f.callParams(method, args...)
+	params.ReturnByValue, params.AwaitPromise = new(true), new(true)
+	returned, err := f.run(ctx, params)
+	if err != nil {
+		return err
+	}
+	return cdp.Unmarshal(returned.Value, result)
+}
+
+// tell calls a method without waiting. Chrome runs it before any later call.
+func (f *Frame) tell(method string, args ...*runtime.CallArgument) {
+	f.world.target.Send(cdp.With(runtime.CallFunctionOn, f.callParams(method, args...)))
+}
+
+// handles returns an argument for each node, or null for one that has gone.
+func (f *Frame) handles(ctx context.Context, nodes []proto.BackendNodeID) []*runtime.CallArgument {
+	commands := make([]cdp.Command, len(nodes))
+	for i, node := range nodes {
+		commands[i] = cdp.With(dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: f.world.context, ObjectGroup: f.scratch()})
+	}
+	args := make([]*runtime.CallArgument, len(nodes))
+	for i, sent := range f.world.target.Send(commands...) {
+		var resolved dom.ResolveNodeResult
+		if args[i] = value(nil); sent.Wait(ctx, &resolved) == nil && resolved.Object.ObjectID != "" {
+			args[i] = &runtime.CallArgument{ObjectID: resolved.Object.ObjectID}
+		}
+	}
+	return args
+}
+
+func (f *Frame) releaseHandles() {
+	f.world.target.Send(cdp.With(runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: f.scratch()}))
+}
+
+// hear tells the script which elements listen for a press or a drop.
+func (f *Frame) hear(ctx context.Context) error {
+	var found struct {
+		Listeners []struct {
+			Type string              `json:"type"`
+			Node proto.BackendNodeID `json:"backendNodeId"`
+		} `json:"listeners"`
+	}
+	ask := cdp.With(domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: f.world.document, Depth: new(int64(-1)), Pierce: new(true)})
+	if err := f.world.target.Send(ask)[0].Wait(ctx, &found); err != nil {
+		return f.lost(err)
+	}
+	kinds := map[proto.BackendNodeID]string{}
+	for _, listener := range found.Listeners {
+		if kind := listenerKinds[listener.Type]; kind != "" {
+			kinds[listener.Node] += kind
+		}
+	}
+	var news []proto.BackendNodeID
+	for node, kind := range kinds {
+		if f.world.heard[node] != kind {
+			news = append(news, node)
+		}
+	}
+	if len(news) == 0 {
+		f.tell("hear", value([]string{}))
+		return nil
+	}
+	for batch := range slices.Chunk(news, mostArguments) {
+		batchKinds := make([]string, len(batch))
+		for i, node := range batch {
+			batchKinds[i] = kinds[node]
+		}
+		f.tell("hear", append([]*runtime.CallArgument{value(batchKinds)}, f.handles(ctx, batch)...)...)
+	}
+	f.releaseHandles()
+	if ctx.Err() == nil {
+		f.world.heard = kinds
+	}
+	return context.Cause(ctx)
+}
+
+// examined is a node as the debugger serialises it.
+type examined struct {
+	Value struct {
+		Node       proto.BackendNodeID `json:"backendNodeId"`
+		Name       string              `json:"localName"`
+		ShadowRoot *examined           `json:"shadowRoot"`
+		Mode       string              `json:"mode"`
+	} `json:"value"`
+}
+
+// examine hands the script the closed shadow roots and the frame ids of the elements that it asks about.
+func (f *Frame) examine(ctx context.Context) error {
+	params := f.callParams("questions")
+	params.SerializationOptions = &runtime.SerializationOptions{
+		Serialization: "deep", MaxDepth: new(int64(2)), AdditionalParameters: cdp.Raw(Options{"includeShadowTree": "all", "maxNodeDepth": 0}),
+	}
+	list, err := f.run(ctx, params)
+	if err != nil {
+		return err
+	}
+	var elements []examined
+	if err := cdp.Unmarshal(list.DeepSerializedValue.Value, &elements); err != nil {
+		return err
+	}
+	var roots []proto.BackendNodeID
+	describing := map[int]*cdp.Pending{}
+	for i, element := range elements {
+		if name := element.Value.Name; name == "iframe" || name == "frame" {
+			describing[i] = f.world.target.Send(cdp.With(dom.DescribeNode, dom.DescribeNodeParams{BackendNodeID: element.Value.Node, Depth: new(int64(0))}))[0]
+		} else if root := element.Value.ShadowRoot; root != nil && root.Value.Mode == "closed" {
+			roots = append(roots, root.Value.Node)
+		}
+	}
+	frames := map[string]string{}
+	for i, sent := range describing {
+		var described struct {
+			Node struct {
+				FrameID string `json:"frameId"`
+			} `json:"node"`
+		}
+		if sent.Wait(ctx, &described) == nil && described.Node.FrameID != "" {
+			frames[strconv.Itoa(i)] = described.Node.FrameID
+		}
+	}
+	f.tell("answers", value(frames))
+	for batch := range slices.Chunk(roots, mostArguments) {
+		f.tell("answers", append([]*runtime.CallArgument{value(Options{})}, f.handles(ctx, batch)...)...)
+	}
+	f.releaseHandles()
+	return context.Cause(ctx)
+}
+
+// scratch is the group of the handles that are let go as soon as the script has what they point to.
+func (f *Frame) scratch() string { return "tabrail-" + f.ID }

@@ -1,0 +1,107 @@
+// What Go calls in the isolated world. Every answer has the shape of `answer` in package page.
+import { carry } from './frames.js';
+import { readVerdict, standDown } from './guard.js';
+import { answerQuestions, hear, takeQuestions } from './hints.js';
+import { facts } from './inspect.js';
+import { drawLabels, eraseLabels } from './labels.js';
+import { Refusal } from './markup.js';
+import { changes, commit, current, look, patience, Question } from './model.js';
+import { blockedSubmit, endAction, nextFrame, quiet } from './quiet.js';
+import { acted, countDebuts, forgetDebuts, numberDebuts } from './refs.js';
+import { steps, verify } from './steps.js';
+import { childFrames, Elsewhere, enumerate, held, matches, nearestMatch, resolve } from './targets.js';
+
+/** @import {Target} from './targets.js' */
+
+/** Methods that return the whole answer. @type {Record<string, (options: any) => object>} */
+const reports = {
+  /** @param {{target?: Target, budget?: number, quiet?: boolean}} options */
+  look: ({ target, ...options }) => look(options, target && resolve(target)),
+
+  /** @param {{expected?: boolean}} options */
+  changes: (options) => ({ ...changes(options), notes: blockedSubmit() }),
+
+  /** @param {{target: Target}} options */
+  count({ target }) {
+    const found = matches(target);
+    return { value: found.length, lines: enumerate(found), frames: childFrames() };
+  },
+
+  /** @param {{role: string, name: string}} options */
+  nearest({ role, name }) {
+    current();
+    return { lines: `@${nearestMatch(role, name, '')}\n` };
+  },
+};
+
+/** Methods that return only a value. @type {Record<string, (options: any) => unknown>} */
+const methods = {
+  ...steps,
+  carry,
+  nextFrame,
+  readVerdict,
+  standDown,
+  /** @param {Parameters<typeof quiet>[0]} options */
+  quiet: async (options) => ({ verdict: standDown(), pending: await quiet(options) }),
+  /** @param {import('./steps.js').Expectation} expected */
+  verify(expected) {
+    current();
+    verify(expected);
+  },
+  /** @param {{target: Target, fact: string, name: string}} options */
+  inspect: ({ target, fact, name }) => facts[fact](resolve(target), name),
+  /** @param {{draw: boolean, wholePage: boolean}} options */
+  labels: ({ draw, wholePage }) => (draw ? drawLabels(wholePage) : eraseLabels()),
+  readyState: () => document.readyState,
+  viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, pageWidth: document.documentElement.scrollWidth, pageHeight: document.documentElement.scrollHeight }),
+};
+
+/** @type {(error: unknown) => object} */
+function explain(error) {
+  if (error instanceof Refusal) return { fail: error.fail };
+  if (error instanceof Question) return { question: error.about };
+  if (error instanceof Elsewhere) return { elsewhere: true, frames: error.frames };
+  throw error;
+}
+
+/** @type {(answer: object) => object} */
+const withDebuts = (answer) => ({ ...answer, debuts: countDebuts() });
+
+const api = {
+  /** A frame's first, empty document hands its world on to the next one. */
+  home: document,
+
+  /** @param {string} method @param {object} options @param {{listeners: boolean, nodes: boolean}} mayAsk */
+  call(method, options, mayAsk) {
+    if (document !== api.home) return { outdated: true };
+    Object.assign(patience, mayAsk);
+    forgetDebuts();
+    try {
+      if (method in reports) return withDebuts(reports[method](options));
+      const value = methods[method](options);
+      return value instanceof Promise ? value.then((settled) => ({ value: settled })) : withDebuts({ value });
+    } catch (error) {
+      return withDebuts(explain(error));
+    }
+  },
+
+  /** Ends an operation. @param {boolean} told whether the agent is told of the changes */
+  finish(told) {
+    standDown();
+    endAction();
+    acted.clear();
+    held.el = null;
+    if (told) commit();
+  },
+
+  number: numberDebuts,
+  document: () => document,
+  held: () => held.el,
+  questions: takeQuestions,
+  /** @param {Record<string, string>} frames @param {...ShadowRoot} roots */
+  answers: (frames, ...roots) => answerQuestions(frames, roots),
+  /** @param {string[]} kinds @param {...Node} nodes */
+  hear: (kinds, ...nodes) => hear(kinds, nodes),
+};
+
+Object.assign(globalThis, { tabrail: api });

@@ -1,0 +1,124 @@
+// The flat tree: the document as it is drawn, through shadow roots and slots.
+
+/** Closed shadow roots, which the debugger hands over. @type {WeakMap<Element, ShadowRoot>} */
+export const closedRoots = new WeakMap();
+
+/** Every shadow root met so far. @type {Set<ShadowRoot>} */
+export const shadowRoots = new Set();
+
+// A form's fields shadow its own properties by name, in every world, so structure is read through the prototype.
+/** @type {(type: {prototype: object}, name: string) => (this: Node) => any} */
+const getter = (type, name) => /** @type {() => unknown} */ (Object.getOwnPropertyDescriptor(type.prototype, name)?.get);
+const first = getter(Node, 'firstChild');
+const next = getter(Node, 'nextSibling');
+const parent = getter(Node, 'parentNode');
+const open = getter(Element, 'shadowRoot');
+const { getAttribute } = Element.prototype;
+
+/** @type {(node: Node) => ChildNode | null} */
+export const firstChild = (node) => first.call(node);
+
+/** @type {(node: Node) => ChildNode | null} */
+export const nextSibling = (node) => next.call(node);
+
+/** @type {(el: Element, name: string) => string | null} */
+export const attr = (el, name) => getAttribute.call(el, name);
+
+/** @type {(el: Element) => ShadowRoot | undefined} */
+export const shadowOf = (el) => open.call(el) ?? closedRoots.get(el);
+
+/** @type {(el: Element) => Node[]} */
+export function childrenOf(el) {
+  if (el instanceof HTMLSlotElement) {
+    const assigned = el.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  const children = [];
+  for (let child = firstChild(shadowOf(el) ?? el); child; child = nextSibling(child)) children.push(child);
+  return children;
+}
+
+/** @type {(node: Node) => Element | null} */
+export function parentOf(node) {
+  const up = parent.call(node);
+  if (up instanceof ShadowRoot) return up.host;
+  if (!(up instanceof Element)) return null;
+  const root = shadowOf(up);
+  if (!root) return up;
+  const slots = /** @type {NodeListOf<HTMLSlotElement>} */ (root.querySelectorAll('slot'));
+  return /** @type {Element} */ (node).assignedSlot ?? [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? up;
+}
+
+/** The element itself or its nearest ancestor that passes the test.
+ * @type {(el: Element | null, test: (el: Element) => unknown) => Element | null} */
+export function closest(el, test) {
+  let at = el;
+  while (at && !test(at)) at = parentOf(at);
+  return at;
+}
+
+/** @type {(outer: Element, inner: Element | null) => boolean} */
+export const holds = (outer, inner) => closest(inner, (el) => el === outer) !== null;
+
+/** Matches in the document and in every known shadow root. @type {(selector: string) => Element[]} */
+export function queryAll(selector) {
+  const found = [...document.querySelectorAll(selector)];
+  for (const root of shadowRoots) {
+    if (root.isConnected) found.push(...root.querySelectorAll(selector));
+    else shadowRoots.delete(root);
+  }
+  return found;
+}
+
+/** The elements that an attribute such as aria-labelledby names. @type {(el: Element, name: string) => Element[]} */
+export function referenced(el, name) {
+  const ids = attr(el, name);
+  if (!ids) return [];
+  const root = /** @type {Document | ShadowRoot} */ (el.getRootNode());
+  return ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+/** The innermost element that a pointer would hit. @type {(x: number, y: number) => Element | null} */
+export function elementAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  while (hit) {
+    const inner = shadowOf(hit)?.elementFromPoint(x, y);
+    if (!inner || inner === hit || !holds(hit, inner)) break;
+    hit = inner;
+  }
+  // Text that is slotted straight into a component counts as its host's, though it is drawn inside the slot.
+  if (hit && shadowOf(hit)) {
+    for (const text of hit.childNodes) {
+      if (text instanceof Text && rectsOf(text).some((r) => x >= r.left && x <= r.right && y >= r.top && y <= r.bottom)) return parentOf(text);
+    }
+  }
+  return hit;
+}
+
+const range = document.createRange();
+
+/** The boxes of a text node, or of an element's content. @type {(node: Node) => DOMRect[]} */
+export function rectsOf(node) {
+  range.selectNodeContents(node);
+  const rects = [...range.getClientRects()];
+  range.setEnd(document, 0); // a live range slows every change of the nodes in it
+  return rects;
+}
+
+/** @type {() => Element | null} */
+export function focused() {
+  let active = document.activeElement;
+  for (let inner = active; inner; inner = shadowOf(inner)?.activeElement ?? null) active = inner;
+  return active;
+}
+
+/** The text nodes in an element, in drawing order. @type {(el: Element) => Generator<Text>} */
+export function* textNodes(el) {
+  for (const child of childrenOf(el)) {
+    if (child instanceof Text) yield child;
+    else if (child instanceof Element && !UNDRAWN.has(child.localName)) yield* textNodes(child);
+  }
+}
+
+/** Elements whose content is never drawn as text. */
+export const UNDRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'metadata', 'defs', 'symbol', 'datalist']);

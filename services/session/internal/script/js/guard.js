@@ -1,0 +1,114 @@
+// Closes the gap between aiming and the real event: input that would land elsewhere is cancelled,
+// and input that arrives is recorded.
+import { pointer, reachesTarget } from './aim.js';
+import { contextOf, forgetRows } from './context.js';
+import { elementAt, focused, holds } from './dom.js';
+import { listenFirst } from './tap.js';
+import { changed, flushMutations } from './watch.js';
+
+// Input made later than this is a person's, whatever became of the action.
+const WATCH_MS = 3000;
+const PRESSES = new Set(['pointerdown', 'mousedown']);
+
+/**
+ * What became of the input.
+ * @typedef {object} Verdict
+ * @property {boolean} arrived
+ * @property {boolean} missed it was cancelled before the page saw any of it
+ * @property {boolean} slipped the press arrived, but the element moved from under the release, which was cancelled
+ * @property {boolean} welcome the element under a native drag would take the drop
+ * @property {boolean} dropped
+ */
+
+/** @type {() => Verdict} */
+const nothingYet = () => ({ arrived: false, missed: false, slipped: false, welcome: false, dropped: false });
+
+let verdict = nothingYet();
+
+/** @type {(event: Event) => void} */
+function cancel(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** @type {(judge: (event: Event) => void) => void} */
+function stand(judge) {
+  const until = performance.now() + WATCH_MS;
+  verdict = nothingYet();
+  listenFirst().guard = (event) => {
+    if (event.type === 'dragover') setTimeout(() => (verdict.welcome = event.defaultPrevented));
+    else if (event.type === 'drop') verdict.dropped = true;
+    else if (event.timeStamp < until) judge(event);
+  };
+}
+
+/** @type {(el: Element) => string} */
+function meaningOf(el) {
+  forgetRows();
+  return `${el.textContent?.slice(0, 300)}\n${contextOf(el, '').text}`.replace(/\d+(?::\d+|\s?m?s\b)+/g, '');
+}
+
+/** @type {(el: Element) => string} */
+function positionOf(el) {
+  const { x, y } = el.getBoundingClientRect();
+  return `${x} ${y}`;
+}
+
+/**
+ * Guards a press on an element, or with `hover` only watches the pointer come.
+ * With `resumed`, the page has had the press already and gets only the release.
+ * @type {(el: Element, surface: Element, options: {hover?: boolean, resumed?: boolean, dragged?: boolean, relaxed?: boolean}) => void}
+ */
+export function guardPointer(el, surface, { hover, resumed, dragged, relaxed }) {
+  const [meaning, count] = [meaningOf(el), changed.count];
+  let pressedAt = '';
+  let released = false;
+  stand((event) => {
+    if (!(event instanceof MouseEvent)) return;
+    const { type } = event;
+    const hits = () => reachesTarget(el, surface, elementAt(event.clientX, event.clientY), hover);
+    if (hover || type === 'pointermove') {
+      if (hover && type === 'pointermove') Object.assign(verdict, { arrived: hits(), missed: !hits() });
+      return;
+    }
+    if (!verdict.arrived && !verdict.missed) {
+      flushMutations();
+      const same = el.isConnected && (relaxed || changed.count === count || meaningOf(el) === meaning);
+      verdict[same && hits() ? 'arrived' : 'missed'] = true;
+      pressedAt = positionOf(surface);
+      Object.assign(pointer, { x: event.clientX, y: event.clientY });
+    } else if (type === 'pointerup' && verdict.arrived && !released && !dragged) {
+      released = true;
+      // An element that the press has removed or covered has done its job. One that it has pushed aside has not.
+      verdict.slipped = surface.checkVisibility() && positionOf(surface) !== pressedAt && !hits();
+    }
+    if (verdict.missed || verdict.slipped || (resumed && !released && PRESSES.has(type))) cancel(event);
+  });
+}
+
+/** Guards a frame that the input is meant to pass through. */
+export function guardPassage() {
+  stand((event) => {
+    if (!(event instanceof MouseEvent) || event.type === 'pointermove') return;
+    verdict.missed = true;
+    cancel(event);
+  });
+}
+
+/** Guards keys meant for an element. Once the first has arrived, the page may move the focus as it likes.
+ * @type {(el: Element | null) => void} */
+export function guardKeys(el) {
+  stand((event) => {
+    if (event instanceof MouseEvent) return;
+    if (!verdict.arrived && !verdict.missed) verdict[!el || holds(el, focused()) ? 'arrived' : 'missed'] = true;
+    if (verdict.missed) cancel(event);
+  });
+}
+
+export const readVerdict = () => verdict;
+
+/** Lets all input through again. @type {() => Verdict} */
+export function standDown() {
+  listenFirst().guard = undefined;
+  return verdict;
+}

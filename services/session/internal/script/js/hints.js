@@ -1,0 +1,66 @@
+// What only the debugger can see: event listeners, closed shadow roots, and which frame an iframe shows.
+import { attr, closedRoots, parentOf } from './dom.js';
+import { changed, markSubtree, observe } from './watch.js';
+
+/** Elements that listen for a press. @type {WeakSet<Element>} */
+export const pressable = new WeakSet();
+/** Elements that listen for a drop. @type {WeakSet<Element>} */
+export const droppable = new WeakSet();
+/** The ancestors of either. @type {WeakSet<Element>} */
+export const aboveListeners = new WeakSet();
+/** @type {WeakMap<Element, string>} */
+export const frameIds = new WeakMap();
+/** The element of each child frame. @type {Map<string, Element>} */
+export const frameElements = new Map();
+
+/** Elements that the debugger should look at, and those that it has. @type {Element[]} */
+let questions = [];
+/** @type {Element[]} */
+let asked = [];
+/** @type {WeakSet<Element>} */
+const examined = new WeakSet();
+
+/** @type {(kinds: string[], nodes: Node[]) => void} */
+export function hear(kinds, nodes) {
+  nodes.forEach((el, index) => {
+    if (!(el instanceof Element)) return;
+    if (kinds[index].includes('press')) pressable.add(el);
+    if (kinds[index].includes('drop')) droppable.add(el);
+    for (let up = parentOf(el); up && !aboveListeners.has(up); up = parentOf(up)) aboveListeners.add(up);
+    markSubtree(el);
+  });
+  changed.unheard = false;
+}
+
+/** @type {(el: Element) => boolean} */
+export const isPressable = (el) => pressable.has(el) || attr(el, 'onclick') !== null;
+
+/** Has the debugger look at an element once, or again if there is news of it. @type {(el: Element, again?: boolean) => void} */
+export function examine(el, again = false) {
+  if (again || !examined.has(el)) questions.push(el);
+  examined.add(el);
+}
+
+export const hasQuestions = () => questions.length > 0;
+
+export function takeQuestions() {
+  [asked, questions] = [questions, []];
+  return asked;
+}
+
+/** @type {(frames: Record<string, string>, roots: ShadowRoot[]) => void} */
+export function answerQuestions(frames, roots) {
+  for (const [id, el] of frameElements) if (!el.isConnected) frameElements.delete(id);
+  for (const [index, id] of Object.entries(frames)) {
+    const el = asked[Number(index)];
+    frameIds.set(el, id);
+    frameElements.set(id, el);
+    markSubtree(el);
+  }
+  for (const root of roots.filter(Boolean)) {
+    closedRoots.set(root.host, root);
+    observe(root);
+    markSubtree(root.host);
+  }
+  asked = [];
+}

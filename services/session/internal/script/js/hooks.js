@@ -1,0 +1,95 @@
+// Runs in the page's own world before the page does, since only there can timers and new shadow roots be seen.
+// The page can tamper with all of it, so what it reports is a hint: it decides how long to wait, and no more.
+import { ANSWER, ASK, HOST } from './hooks-protocol.js';
+
+const { apply } = Reflect;
+const { stringify } = JSON;
+const { Map: Table, CustomEvent: Signal, Proxy: Wrapper, setTimeout: later, requestAnimationFrame: nextFrame } = window;
+const { dispatchEvent: dispatch } = EventTarget.prototype;
+const { toString: sourceOf } = Function.prototype;
+const now = performance.now.bind(performance);
+const inputEvent = /** @type {() => Event | undefined} */ (Object.getOwnPropertyDescriptor(window, 'event')?.get);
+
+const FRAME = -1;
+const LONGEST_MS = 2000;
+const ROUTINE_MS = 5000;
+// A callback that is scheduled this often within one action is a loop: a poll, or an animation.
+const LOOP = 3;
+const INPUT = /^(?:pointer|mouse|key|focus|drag|composition)|click$|^(?:input|beforeinput|change|submit|blur|drop|scroll|wheel|contextmenu|popstate)$/;
+
+/** The timers and frames that the action has started. @type {Map<string, {delay: number, loops: boolean}>} */
+const pending = new Table();
+/** When each kind of callback was last scheduled with no action running. @type {Map<string, number>} */
+const routine = new Table();
+/** How often each kind has run during the action. @type {Map<string, number>} */
+const rounds = new Table();
+/** @type {{host: Element, closed: boolean}[]} */
+let hosts = [];
+// Loading a page is the first action.
+let acting = true;
+
+/** @type {(id: string, callback: unknown, delay: number) => void} */
+function track(id, callback, delay) {
+  if (typeof callback !== 'function' || delay > LONGEST_MS) return;
+  const kind = `${delay} ${apply(sourceOf, callback, []).length}`;
+  if (!acting) {
+    if (routine.size > 500) routine.clear();
+    routine.set(kind, now());
+    return;
+  }
+  const event = apply(inputEvent, window, []);
+  const direct = event !== undefined && INPUT.test(event.type);
+  if (!direct && now() - (routine.get(kind) ?? -ROUTINE_MS) < ROUTINE_MS) {
+    routine.set(kind, now());
+    return;
+  }
+  pending.set(id, { delay, loops: !direct && (rounds.get(kind) ?? 0) >= LOOP - 1 });
+  // Scheduled just after the page's callback, this runs just after it, and leaves it and its stack as they are.
+  const done = () => pending.delete(id) && rounds.set(kind, (rounds.get(kind) ?? 0) + 1);
+  if (delay === FRAME) nextFrame(done);
+  else later(done, delay);
+}
+
+/** @type {(owner: any, name: string, after: (result: any, args: any[], self: any) => unknown) => void} */
+function observe(owner, name, after) {
+  owner[name] = new Wrapper(owner[name], {
+    apply(original, self, args) {
+      const result = apply(original, self, args);
+      after(result, args, self);
+      return result;
+    },
+  });
+}
+
+observe(window, 'setTimeout', (id, args) => track(`t${id}`, args[0], args[1] > 0 ? +args[1] : 0));
+observe(window, 'clearTimeout', (_, args) => pending.delete(`t${args[0]}`));
+observe(window, 'requestAnimationFrame', (id, args) => track(`f${id}`, args[0], FRAME));
+observe(window, 'cancelAnimationFrame', (_, args) => pending.delete(`f${args[0]}`));
+observe(Element.prototype, 'attachShadow', (root, _, host) => {
+  // An open root matters only on an element that may have been walked without it.
+  if ((root.mode === 'closed' || host.isConnected) && hosts.length < 10_000) hosts[hosts.length] = { host, closed: root.mode === 'closed' };
+});
+
+function announceHosts() {
+  const waiting = hosts;
+  hosts = [];
+  for (const one of waiting) {
+    if (one.host.isConnected) apply(dispatch, one.host, [new Signal(HOST, { composed: true, detail: one.closed })]);
+    else if (one.closed && hosts.length < 1000) hosts[hosts.length] = one;
+  }
+}
+
+addEventListener(ASK, (event) => {
+  const { detail } = /** @type {CustomEvent<string>} */ (event);
+  if (detail === 'hosts') announceHosts();
+  if (detail === 'begin' || detail === 'end') {
+    acting = detail === 'begin';
+    // What was looping as the action ended goes on as the page's routine.
+    rounds.forEach((count, kind) => void (count >= LOOP && routine.set(kind, now())));
+    pending.clear();
+    rounds.clear();
+  }
+  let list = '';
+  pending.forEach((timer) => void (list += `${list && ','}${stringify(timer.delay)} ${timer.loops}`));
+  apply(dispatch, window, [new Signal(ANSWER, { detail: list })]);
+});

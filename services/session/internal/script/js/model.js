@@ -1,0 +1,144 @@
+// The page as last walked, and as the agent last saw it.
+import { closest, elementAt } from './dom.js';
+import { askPage } from './hooks-client.js';
+import { examine, frameIds, hasQuestions } from './hints.js';
+import { encode, flatten, sameLine } from './lines.js';
+import { layersOf, openModal } from './modal.js';
+import { forgetPassing, passingLines } from './passing.js';
+import { scanAll } from './pseudo.js';
+import { isVirtual } from './scrollers.js';
+import { blocks, Walk } from './walk.js';
+import { changed, flushMutations, forgetFingerprints, markSubtree, poll, settle } from './watch.js';
+
+/** @import {Block, Listing} from './lines.js' */
+
+/** @type {Block | null} */
+let latest = null;
+/** What the agent has been told. @type {Block | null} */
+let seen = null;
+/** The blocks that budgets have left unwalked. @type {Block[]} */
+let gaps = [];
+
+/** The last walk ended in a question, and need be redone only where the answer matters. */
+let interrupted = false;
+
+/** Stops an answer that needs the debugger's help first. Go gives it and asks again. */
+export class Question extends Error {
+  /** @param {'listeners' | 'nodes'} about */
+  constructor(about) {
+    super(about);
+    this.about = about;
+  }
+}
+
+/** A page that never stops adding elements is described as far as it is known. */
+export const patience = { listeners: true, nodes: true };
+
+/** What is drawn on screen must be walked, even if it belongs to a part of the page past the budget. */
+function onScreenPaths() {
+  const paths = new Set();
+  for (const [x, y] of [[0.5, 0.5], [0.5, 0.95], [0.06, 0.94], [0.94, 0.94], [0.94, 0.08]]) {
+    closest(elementAt(x * innerWidth, y * innerHeight), (el) => paths.has(el) || !paths.add(el));
+  }
+  return paths;
+}
+
+/** @type {(options: {budget?: number, reuse?: boolean}) => Block} */
+function walkPage({ budget, reuse }) {
+  for (const { host, closed } of askPage('hosts').hosts) {
+    if (closed) examine(host, true);
+    else markSubtree(host);
+  }
+  if (reuse) poll();
+  else flushMutations();
+  if (changed.unheard && patience.listeners) throw new Question('listeners');
+  if (hasQuestions() && patience.nodes) throw new Question('nodes');
+  const whole = !reuse || changed.everything;
+  if (whole) forgetFingerprints();
+  if (whole || changed.subtrees.size) scanAll();
+  const root = document.documentElement ?? document.createElement('html');
+  const tall = budget && root.scrollHeight > 3 * innerHeight;
+  const walk = new Walk(root, { budget: tall ? budget : 0, reuse: !whole, needed: tall ? onScreenPaths() : undefined });
+  settle();
+  // A gap that the agent was not shown is filled with how it is now, and is no change.
+  gaps = gaps.filter((gap) => {
+    const filled = blocks.get(gap.el);
+    if (filled?.gap && filled !== gap) return true;
+    Object.assign(gap, { gap: false, items: filled && filled !== gap ? [filled] : [] });
+    return false;
+  });
+  gaps = gaps.concat(walk.gaps);
+  latest = walk.tree;
+  interrupted = hasQuestions() && patience.nodes;
+  if (interrupted) throw new Question('nodes');
+  return latest;
+}
+
+/** The whole page as it is now. Unless `thorough`, a page that reports no change is taken at its word.
+ * @type {(thorough?: boolean) => Block} */
+export const current = (thorough = false) => (thorough || !latest || gaps.length || poll() || hasQuestions() ? walkPage({ reuse: true }) : latest);
+
+/** Makes sure that there is something to compare with. */
+export function baseline() {
+  const tree = current();
+  seen ??= tree;
+}
+
+/** @type {(listing: Listing) => string[]} */
+const framesIn = ({ lines }) => lines.flatMap(({ frame }) => (frame ? [frameIds.get(frame) ?? ''] : []));
+
+/** @type {(roots: Element[]) => Listing} */
+function listOf(roots) {
+  /** @type {Listing} */
+  const listing = { lines: [], depths: [] };
+  for (const root of roots) flatten(new Walk(root, { partial: true }).tree, 0, listing);
+  return listing;
+}
+
+const place = () => ({ url: location.href, title: document.title });
+
+/** The lines of the page, or of one element. `quiet` looks leave what the agent has seen as it is.
+ * @type {(options: {budget?: number, quiet?: boolean}, scope?: Element) => object} */
+export function look({ budget, quiet }, scope) {
+  const tree = quiet ? current(true) : walkPage({ budget, reuse: interrupted });
+  const modal = scope ? undefined : openModal();
+  const listing = scope ? listOf([scope]) : modal ? listOf(layersOf(modal)) : flatten(tree);
+  if (!quiet) {
+    seen = tree;
+    gaps = gaps.filter((gap) => blocks.get(gap.el) === gap);
+    forgetPassing();
+  }
+  const page = document.scrollingElement;
+  const virtual = !scope && !modal && !gaps.length && listing.lines.length < 1000 && page !== null && isVirtual(page);
+  return { lines: encode(listing), frames: framesIn(listing), value: { ...place(), modal: Boolean(modal), virtual, loading: document.readyState === 'loading' } };
+}
+
+/** The lines from the first to the last that differ, as the agent saw them and as they are.
+ * @type {(options: {expected?: boolean}) => object} */
+export function changes({ expected }) {
+  const tree = current(true);
+  const after = flatten(tree);
+  // A frame that was never shown is news only if it is expected to be.
+  const before = seen ? flatten(seen) : expected ? { lines: [], depths: [] } : after;
+  let [start, oldEnd, newEnd] = [0, before.lines.length, after.lines.length];
+  while (start < oldEnd && start < newEnd && sameLine(before, start, after, start)) start++;
+  while (oldEnd > start && newEnd > start && sameLine(before, oldEnd - 1, after, newEnd - 1)) {
+    oldEnd--;
+    newEnd--;
+  }
+  const known = new Set(framesIn(before));
+  const frames = framesIn(after);
+  return {
+    before: encode(before, start, oldEnd),
+    lines: encode(after, start, newEnd),
+    passing: passingLines(before, after),
+    frames,
+    value: { ...place(), size: after.lines.length, newFrames: frames.filter((id) => !known.has(id)) },
+  };
+}
+
+/** Takes note that the agent has been told of the latest changes. */
+export function commit() {
+  seen = latest;
+  forgetPassing();
+}

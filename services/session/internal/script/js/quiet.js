@@ -1,0 +1,114 @@
+// Waits for the work that an action has started, and for no other.
+import { queryAll, shadowRoots } from './dom.js';
+import { askPage } from './hooks-client.js';
+import { cite, quote, shorten, squash } from './markup.js';
+import { nameOf } from './names.js';
+import { describe, entryOf } from './refs.js';
+import { roleOf } from './roles.js';
+import { changed, flushMutations } from './watch.js';
+
+// Animating these shows and hides nothing, and moves nothing.
+const COSMETIC = /color$|^(?:background|outline|textDecoration|border\w*Radius|fill|stroke)|Shadow$|^(?:offset|computedOffset|easing|composite)$/i;
+// An animation by script is waited for this long.
+const LONGEST_LOOP_MS = 600;
+const POLL_MS = 4;
+
+/** @type {WeakSet<Animation>} */
+let earlier = new WeakSet();
+/** The fields that refused a submit. @type {Set<Element>} */
+const invalid = new Set();
+
+/** Every running animation that moves, shows or hides something. @type {() => Animation[]} */
+export function runningAnimations() {
+  const all = [document, ...shadowRoots].flatMap((root) => root.getAnimations());
+  return all.filter(
+    ({ playState, effect, timeline }) =>
+      playState === 'running' &&
+      timeline instanceof DocumentTimeline &&
+      effect instanceof KeyframeEffect &&
+      effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => !COSMETIC.test(property))),
+  );
+}
+
+/** @type {(animation: Animation) => number} */
+export function remainingMs({ effect, currentTime, playbackRate }) {
+  const end = Number(effect?.getComputedTiming().endTime);
+  return (playbackRate < 0 ? Number(currentTime) : end - Number(currentTime)) / Math.abs(playbackRate);
+}
+
+/** @type {(event: Event) => void} */
+function noteInvalid({ target }) {
+  if (target instanceof Element) invalid.add(target);
+}
+
+/** From now on, what the page starts is the action's doing. */
+export function beginAction() {
+  if (changed.byAction) return;
+  changed.byAction = true;
+  earlier = new WeakSet(runningAnimations());
+  invalid.clear();
+  for (const root of [window, ...shadowRoots]) root.addEventListener('invalid', noteInvalid, true);
+  askPage('begin');
+}
+
+export function endAction() {
+  changed.byAction = false;
+  askPage('end');
+}
+
+/** One line for each field whose validation blocked a submit. @type {() => string} */
+export function blockedSubmit() {
+  // Scripts ask for validity without submitting; the browser then shows nothing.
+  const shown = queryAll(':user-invalid');
+  const lines = [...invalid].filter((el) => shown.includes(el) || el.matches(':focus')).slice(0, 8);
+  invalid.clear();
+  return lines
+    .map((el) => {
+      const entry = entryOf(el);
+      const field = entry ? describe(entry) : `a hidden field ${cite(nameOf(el, roleOf(el)).name)}`;
+      return `@submit blocked: ${field}: ${quote(shorten(squash(/** @type {HTMLInputElement} */ (el).validationMessage), 200))}\n`;
+    })
+    .join('');
+}
+
+const channel = new MessageChannel();
+
+/** Lets the tasks that are already queued run: frameworks render in one. @type {() => Promise<void>} */
+const nextTask = () =>
+  new Promise((done) => {
+    channel.port1.addEventListener('message', () => done(), { once: true });
+    channel.port1.start();
+    channel.port2.postMessage(0);
+  });
+
+/** @type {(ms: number) => Promise<void>} */
+const pause = (ms) => new Promise((done) => setTimeout(done, ms));
+
+/** Resolves after the next frame, or soon anyway in a frame that is not being drawn. @type {() => Promise<void>} */
+export const nextFrame = () => Promise.race([new Promise((done) => requestAnimationFrame(done)).then(nextTask), pause(100)]);
+
+/** Waits until the page is quiet, or for `limitMs`. Returns what is still going on.
+ * @type {(options: {limitMs: number, timersMs: number}) => Promise<string[]>} */
+export async function quiet({ limitMs, timersMs }) {
+  const began = performance.now();
+  let lastChange = began;
+  for (let calm = 0, round = 0; ; round++) {
+    const { count } = changed;
+    await nextTask();
+    flushMutations();
+    const now = performance.now();
+    if (changed.count !== count) lastChange = now;
+    const left = began + limitMs - now;
+    const { timers } = askPage('timers');
+    const animations = runningAnimations().filter((animation) => !earlier.has(animation) && Number.isFinite(remainingMs(animation)));
+    const stillMoving = now - lastChange < 50 && now - began < LONGEST_LOOP_MS;
+    const worthIt = (/** @type {import('./hooks-client.js').Timer} */ { delay, loops }) => delay <= timersMs && (!loops || (delay < 50 && stillMoving));
+    const busy = timers.some(worthIt) || animations.some((animation) => remainingMs(animation) < left);
+    calm = busy || (changed.count !== count && round < 20) ? 0 : calm + 1;
+    if (calm > 0 || left <= 0) {
+      const slow = timers.filter(({ delay, loops }) => !loops && delay > 0).map(({ delay }) => `a ${delay} ms timer`);
+      return [...new Set(slow)].slice(0, 2).concat(animations.length ? ['an animation'] : []);
+    }
+    if (busy) await pause(POLL_MS);
+  }
+}

@@ -1,0 +1,174 @@
+// Gives a walked block its form: a heading, a table row, a container, or a control without a role.
+import { attr } from './dom.js';
+import { examine, frameIds } from './hints.js';
+import { guessName } from './icons.js';
+import { flatten, Kind } from './lines.js';
+import { label, OWN, quote, shorten } from './markup.js';
+import { nameOf } from './names.js';
+import { claim } from './refs.js';
+import { CONTAINERS, LIVE, NAMED_CONTAINERS } from './roles.js';
+import { scrollStates } from './scrollers.js';
+import { statesOf, valueOf } from './states.js';
+import { controlLine } from './writer.js';
+
+/** @import {Block, Line} from './lines.js' */
+/** @import {Sheet} from './writer.js' */
+
+/** A block this tall is page layout: no row, heading or button. */
+export const TALL = 1000;
+const LONGEST_NAME = 120;
+const MOST_LINES_IN_A_ROW = 24;
+const MEDIA = new Set(['canvas', 'video', 'audio']);
+
+/** @type {(text: string, kind: number, place: number) => Line} */
+const ownLine = (text, kind, place) => ({ text: OWN + text, refs: null, kind, place });
+
+/** @type {(line: Line) => boolean} */
+const isPlain = (line) => line.kind === Kind.text && !line.refs && !line.text.includes('\x03');
+
+/** @type {(block: Block, line: Line) => void} */
+function putAtHead(block, line) {
+  block.items = block.hangs ? [line, { ...block }] : [line, ...block.items];
+  block.hangs = true;
+}
+
+/** @type {(sheet: Sheet, role: string, hint: string, scope: import('./walk.js').Scope) => void} */
+export function shape(sheet, role, hint, scope) {
+  const { block, rect, style, place } = sheet;
+  const { el } = block;
+  const short = rect.height < TALL;
+  if (role === 'iframe') return shapeFrame(sheet);
+  if (role === 'row' && short) shapeRow(block, place);
+  else if (role === 'listitem') block.hangs = true;
+
+  const scrolls = style.overflow === 'visible' ? '' : scrollStates(el, style);
+  if (scrolls || MEDIA.has(el.localName)) {
+    if (rect.width > 1 && rect.height > 1) addRef(sheet, role && role !== 'listitem' ? role : scrolls ? 'scrollable' : el.localName, nameOf(el, role).name, scrolls + rowCount(el));
+  } else if (hint && hint !== 'list' && !CONTAINERS.has(role) && shapeRoleless(sheet, role, hint)) {
+    // it has its line
+  } else if (role === 'heading' || LIVE.has(role)) {
+    if (short) shapeStatement(block, role, place);
+  } else if (role === 'img' || role === 'progressbar' || role === 'meter') {
+    const { name } = nameOf(el, role);
+    const value = role === 'img' ? '' : valueOf(el, role);
+    if ((name || role !== 'img') && !scope.mute) putAtHead(block, ownLine(label(role, name) + (value ? ` value=${quote(shorten(value.replace(/\p{Cc}/gu, ' '), 80))}` : ''), Kind.structure, place));
+  } else if (block.items.length && (CONTAINERS.has(role) || NAMED_CONTAINERS.has(role))) {
+    const { name } = nameOf(el, role);
+    const rows = rowCount(el);
+    if (name || rows || CONTAINERS.has(role)) putAtHead(block, ownLine(label(role, name) + rows, Kind.structure, place));
+  }
+}
+
+/** Says so if a grid holds only some of its rows. @type {(el: Element) => string} */
+function rowCount(el) {
+  const total = Number(attr(el, 'aria-rowcount'));
+  if (!total) return '';
+  const present = new Set([...el.querySelectorAll('[role=row],tr')].map((row) => attr(row, 'aria-rowindex') ?? row)).size;
+  return total < 0 || present < total ? ` rows=${present} of ${total < 0 ? 'more' : total} (scroll --until TEXT reaches the others)` : '';
+}
+
+/** @type {(sheet: Sheet) => void} */
+function shapeFrame({ block, rect, place }) {
+  const { el } = block;
+  if (rect.width <= 1 || rect.height <= 1) return;
+  // A frame that is moved in the document gets a new id.
+  examine(el, frameIds.has(el) && windows.get(el) !== /** @type {HTMLIFrameElement} */ (el).contentWindow);
+  windows.set(el, /** @type {HTMLIFrameElement} */ (el).contentWindow);
+  block.items.push({ ...ownLine(label('iframe', nameOf(el, 'iframe').name), Kind.frame, place), frame: el });
+}
+
+/** @type {WeakMap<Element, Window | null>} */
+const windows = new WeakMap();
+
+/** @type {(block: Block, role: string, place: number) => void} */
+function shapeStatement(block, role, place) {
+  const { lines } = flatten(block);
+  const kind = role === 'heading' ? Kind.heading : Kind.structure;
+  const texts = lines.filter((line) => line.kind === Kind.text || line.kind === Kind.heading);
+  if (!texts.length || lines.length > MOST_LINES_IN_A_ROW || texts.some((line) => line.kind === Kind.heading)) {
+    if (lines.length && role !== 'heading') putAtHead(block, ownLine(role, kind, place));
+    else if (role === 'heading' && lines[0]?.kind === Kind.control) block.items = [{ ...lines[0], kind: Kind.heading }, ...lines.slice(1)];
+    return;
+  }
+  const text = texts.map((line) => line.text).join(' ');
+  const refs = texts.flatMap((line) => line.refs ?? []);
+  const statement = { ...ownLine(`${role} ${texts.every(isPlain) ? quote(text) : text}`, kind, place), refs: refs.length ? refs : null };
+  block.items = [statement, ...lines.filter((line) => !texts.includes(line))];
+  block.hangs = true;
+}
+
+/** One line for the cells' text, with the row's other controls under it. @type {(block: Block, place: number) => void} */
+function shapeRow(block, place) {
+  /** @type {Line[]} */
+  const under = [];
+  /** @type {import('./refs.js').Entry[]} */
+  const refs = [];
+  const texts = [];
+  for (const cell of block.items) {
+    const { lines } = 'items' in cell ? flatten(cell) : { lines: [cell] };
+    if (lines.length > MOST_LINES_IN_A_ROW || lines.some((line) => line.kind === Kind.heading || line.kind === Kind.frame || line.isRow)) return;
+    // A link or a cell that takes clicks is the cell's text, and stays in its column.
+    const inRow = lines.filter((line) => line.kind === Kind.text || ['link', 'columnheader', 'gridcell', 'cell', 'clickable'].includes(line.refs?.[0].role ?? ''));
+    under.push(...lines.filter((line) => !inRow.includes(line)));
+    refs.push(...inRow.flatMap((line) => line.refs ?? []));
+    texts.push(inRow.map((line) => line.text.trim()).join(' '));
+  }
+  const text = texts.join(' | ').replace(/[\s|]+$/, (tail) => (texts.at(-1) ? tail : ''));
+  block.items = text.trim() ? [{ text: text.trim(), refs: refs.length ? refs : null, kind: Kind.text, place, isRow: true }, ...under] : under;
+  block.hangs = Boolean(text.trim());
+}
+
+/** @type {(sheet: Sheet, role: string, name: string, states: string) => void} */
+function addRef({ block, place }, role, name, states) {
+  putAtHead(block, controlLine(claim(block.el, role, name), name, states, place));
+  block.controls++;
+}
+
+const KEPT_ROLES = new Set(['row', 'gridcell', 'cell', 'columnheader', 'rowheader', 'heading', 'img', 'separator']);
+
+/** Gives a ref to what only looks or listens like a control. Returns false if it is more likely a wrapper.
+ * @type {(sheet: Sheet, role: string, hint: string) => boolean} */
+function shapeRoleless(sheet, role, hint) {
+  const { block, rect, place, style } = sheet;
+  const { el } = block;
+  if (rect.height >= TALL && hint !== 'dropzone') return false;
+  const { lines, depths } = flatten(block);
+  if (!lines.length && (rect.width <= 1 || rect.height <= 1) && style.display !== 'contents') return false;
+  const hasText = lines.some((line) => line.kind === Kind.text && (!line.refs || line.isRow)) || lines.some((line) => line.kind === Kind.heading);
+  if (hint === 'clickable' && block.controls && !hasText) return false;
+  if (hint === 'listens') {
+    // Frameworks listen on whole regions. Only a small box, or a row, is itself the thing to click.
+    const isRow = role === 'row' || role === 'listitem';
+    const wraps = block.controls > 0 ? !(isRow && hasText) : lines.length > 4 || lines.some((line) => line.text.length > 2 * LONGEST_NAME);
+    if (wraps || LIVE.has(role) || role === 'tabpanel' || el.localName === 'pre') return false;
+  }
+  const kind = hint === 'draggable' || hint === 'dropzone' ? hint : KEPT_ROLES.has(role) ? role : 'clickable';
+  const given = role === 'img' || attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null ? nameOf(el, role).name : '';
+  const [first] = lines;
+  const leads = first && isPlain(first) && first.text.length <= LONGEST_NAME && /[\p{L}\p{N}]/u.test(first.text) && (!given || given === first.text);
+  const symbol = lines.length === 1 && isPlain(first) && !leads && first.text.length <= 4 ? first.text.replace(/\p{Co}/gu, '') : undefined;
+  const picture = lines.length === 1 && !first.refs && first.text.startsWith('img \x03') ? first.text.slice(5, first.text.indexOf('\x04')) : undefined;
+  const name = leads ? first.text.trim() : given || picture || (lines.length && symbol === undefined ? '' : nameOf(el, role).name || symbol || guessName(el));
+  const rest = leads || symbol !== undefined || (picture && first.text.endsWith(`${picture}\x04`)) ? 1 : 0;
+  // Where no name is shown, the text inside still tells this one from its neighbours.
+  const entry = claim(el, kind, name || shorten(lines.find((line) => line.kind !== Kind.control)?.text.replace(/\p{Cc}/gu, '') ?? '', LONGEST_NAME));
+  const head = controlLine(entry, name, statesOf(el, kind, name), place);
+  if (rest) block.items = [head, ...nest(block, lines.slice(1), depths.slice(1))];
+  if (rest) block.hangs = true;
+  else putAtHead(block, head);
+  block.controls++;
+  return true;
+}
+
+/** Rebuilds items from lines, keeping what is indented further than the rest. @type {(like: Block, lines: Line[], depths: number[]) => (Line | Block)[]} */
+function nest(like, lines, depths) {
+  const items = [];
+  for (let start = 0; start < lines.length; ) {
+    let end = start + 1;
+    while (end < lines.length && depths[end] > depths[start]) end++;
+    const under = nest(like, lines.slice(start + 1, end), depths.slice(start + 1, end));
+    items.push(under.length ? { ...like, hangs: true, items: [lines[start], ...under] } : lines[start]);
+    start = end;
+  }
+  return items;
+}

@@ -1,0 +1,236 @@
+// The page's part in each action. Go sends the real input between these steps.
+import { aim, FRAMED, reveal, surfaceOf } from './aim.js';
+import { chooseNative, findOption, hasChosen, missingOption, noteClosedState, shows } from './choices.js';
+import { attr, focused, holds, queryAll } from './dom.js';
+import { agrees, announceChange, fieldOf, focus, kindOf, mismatch, pickedValue, placeCaret, readField, requireFit, requireWritable, suggests } from './fields.js';
+import { guardKeys, guardPointer } from './guard.js';
+import { droppable, frameIds } from './hints.js';
+import { cite, Refusal } from './markup.js';
+import { baseline, current } from './model.js';
+import { beginAction } from './quiet.js';
+import { acted, entryOf } from './refs.js';
+import { CONTROLS, roleOf } from './roles.js';
+import { chooseScroller, drawnBelow, holderOf, move, positionOf } from './scroll.js';
+import { checkedOf, isDisabled, isNativeField, isReadOnly } from './states.js';
+import { held, isShown, mention, resolve } from './targets.js';
+
+/** @import {Target} from './targets.js' */
+/** @import {Wish} from './choices.js' */
+
+/** The element of the running action, whose result is read back. @type {{el: Element, entry?: import('./refs.js').Entry} | null} */
+let subject = null;
+
+/** Finds an element to act on. @type {(target: Target, refine?: (el: Element) => Element) => Element} */
+function engage(target, refine = (el) => el) {
+  const el = refine(resolve(target));
+  baseline();
+  const entry = entryOf(el);
+  if (entry) acted.add(entry);
+  if (!target.held) subject = { el, entry };
+  return el;
+}
+
+/** The subject as it is now, even if the page has drawn it anew; null if it has gone. @type {() => Element | null} */
+function subjectNow() {
+  if (subject && !subject.el.isConnected) current();
+  const el = subject?.el.isConnected ? subject.el : subject?.entry?.el;
+  return el?.isConnected ? fieldOf(el) : null;
+}
+
+/** @type {() => Element} */
+function requireSubject() {
+  const el = subjectNow();
+  if (!el) throw new Refusal('stale_ref', 'the element has left the page', 'take a new snapshot');
+  return el;
+}
+
+/** @type {(el: Element, what: string, next: string) => Refusal} */
+const wrong = (el, what, next) => new Refusal('wrong_element', `${mention(el)} ${what}`, next);
+
+/** @type {(el: Element) => number} */
+const sliderValue = (el) => Number(attr(el, 'aria-valuenow'));
+
+/** @typedef {{target: Target, stay?: boolean}} Aimed */
+
+export const steps = {
+  /** Starts an action that has no element. */
+  begin() {
+    baseline();
+    beginAction();
+    subject = null;
+  },
+
+  /** @param {Aimed & {hover?: boolean, resumed?: boolean, dragged?: boolean, relaxed?: boolean}} options */
+  point({ target, stay, ...guarding }) {
+    const el = engage(target);
+    const { surface, points, scrolled } = aim(el, { passive: guarding.hover, stay });
+    beginAction();
+    guardPointer(el, surface, guarding);
+    return { points, scrolled };
+  },
+
+  /** Says where a checkbox stands. @param {Aimed} options */
+  examine({ target }) {
+    const el = engage(target, fieldOf);
+    return { checked: checkedOf(el), radio: /radio/.test(roleOf(el)) };
+  },
+
+  /**
+   * Focuses a field for typing. A picker, whose popup no input event reaches, gets its value here.
+   * @param {Aimed & {text?: string, replace?: boolean, anything?: boolean}} options
+   */
+  enter({ target, text, replace = false, anything = false }) {
+    const el = engage(target, fieldOf);
+    const kind = kindOf(el);
+    if (text !== undefined && kind !== 'text' && kind !== 'picked') {
+      if (kind === '' || kind === 'file') throw wrong(el, 'is not a field that takes a value', kind ? 'use upload' : 'click it, or choose a field');
+      return { kind };
+    }
+    if (!anything && (kind === '' || kind === 'file' || kind === 'check')) throw wrong(el, 'takes no text', 'choose a field, or use press');
+    if (isDisabled(el)) throw new Refusal('disabled', `${mention(el)} is disabled`, 'do first what the page requires to enable it', true);
+    if (!anything && kind !== 'choice') requireWritable(el);
+    const picked = kind === 'picked' && text !== undefined && el instanceof HTMLInputElement ? pickedValue(el, text) : undefined;
+    if (text !== undefined && kind === 'text') requireFit(el, text);
+    const { points, scrolled } = aimAtField(el);
+    return { kind, points, scrolled, picked, was: readField(el), ...(FRAMED || scrolled ? {} : steps.focus({ replace, picked, anything })) };
+  },
+
+  /** The second half of `enter`. In a child frame it waits until the frames around have been checked.
+   * @param {{replace?: boolean, picked?: string, anything?: boolean}} options */
+  focus({ replace = false, picked, anything }) {
+    const el = requireSubject();
+    const hadFocus = holds(el, focused());
+    beginAction();
+    focus(el);
+    if (picked !== undefined && el instanceof HTMLInputElement && el.value !== picked) {
+      el.value = picked;
+      announceChange(el);
+    }
+    guardKeys(el);
+    const keepsCaret = anything || (!replace && hadFocus && !(el instanceof HTMLInputElement) && getSelection()?.isCollapsed === false);
+    return { focused: true, caretPlaced: keepsCaret || picked !== undefined || placeCaret(el, replace), suggests: suggests(el) };
+  },
+
+  /** Guards keys that go wherever the focus is. Names the child frame that has it, if one does. */
+  listen() {
+    steps.begin();
+    const active = focused();
+    const entry = active && entryOf(active);
+    if (entry) acted.add(entry);
+    guardKeys(null);
+    return { frame: (active && frameIds.get(active)) ?? '' };
+  },
+
+  /** @param {Aimed & {wishes: Wish[], cleared?: boolean}} options `cleared`: the frames around have been checked */
+  choose({ target, wishes, cleared }) {
+    const el = engage(target, fieldOf);
+    if (el instanceof HTMLSelectElement) {
+      const { points, scrolled } = aimAtField(el);
+      if ((FRAMED || scrolled) && !cleared) return { native: true, points, scrolled };
+      beginAction();
+      return { native: true, labels: chooseNative(el, wishes) };
+    }
+    if (kindOf(el) !== 'choice' && !el.matches('[aria-haspopup],[aria-expanded],[role=combobox],[role=tree],[aria-autocomplete],[autocomplete=off]') && entryOf(el)?.role !== 'clickable') {
+      throw wrong(el, 'is not a list to choose from', 'click it, and then the option that appears');
+    }
+    noteClosedState();
+    const isList = /listbox|radiogroup|tree/.test(roleOf(el));
+    const multiple = attr(el, 'aria-multiselectable') === 'true';
+    if (isList && !multiple && wishes.length > 1) throw new Refusal('invalid_value', `${mention(el)} takes one option, not ${wishes.length}`, 'give one, in quotes if it has spaces');
+    const editable = kindOf(el) === 'text' && !isReadOnly(el);
+    // Text that was only typed into a combobox has not been chosen.
+    const already = !isList && wishes.every(({ text }) => shows(el, text)) && !(editable && readField(el));
+    return { native: false, editable, already, isList };
+  },
+
+  /** @param {{wish: Wish, seek?: 'top' | 'next' | '', insist?: boolean}} options */
+  option({ wish, seek = '', insist }) {
+    current(true);
+    const el = requireSubject();
+    const { option, ...state } = findOption(el, wish, seek);
+    if (!option && insist) throw missingOption(el, wish);
+    held.el = option ?? null;
+    return { ...state, found: Boolean(option) };
+  },
+
+  slider() {
+    const el = requireSubject();
+    const bound = (/** @type {string} */ name) => (attr(el, name) === null ? null : Number(attr(el, name)));
+    return { now: sliderValue(el), min: bound('aria-valuemin'), max: bound('aria-valuemax') };
+  },
+
+  /** Finds the input that takes an element's files, and holds it. @param {Aimed & {count: number}} options */
+  files({ target, count }) {
+    const el = engage(target);
+    const inputs = queryAll('input[type=file]').filter((input) => holds(el, input));
+    const input = el instanceof HTMLLabelElement && el.control ? el.control : inputs.length === 1 ? inputs[0] : null;
+    if (!(input instanceof HTMLInputElement) || input.type !== 'file') return { direct: false, tryDrop: droppable.has(el) || !CONTROLS.has(roleOf(el)) };
+    if (isDisabled(input)) throw new Refusal('disabled', `${mention(el)} is disabled`, 'do first what the page requires to enable it', true);
+    if (count > 1 && !input.multiple) throw new Refusal('invalid_value', `${mention(el)} takes one file, not ${count}`, 'upload one');
+    if (isShown(el)) aim(el, { passive: true });
+    beginAction();
+    held.el = input;
+    return { direct: true };
+  },
+
+  /** @param {{target?: Target, until?: string, again?: boolean} & import('./scroll.js').Move} options */
+  scroll({ target, until, again, ...wish }) {
+    if (!again) {
+      const el = target ? engage(target) : null;
+      steps.begin();
+      held.el = chooseScroller(el, Boolean(wish.dx) && !wish.dy);
+    }
+    const box = held.el?.isConnected ? held.el : chooseScroller(null, false);
+    const holder = until ? holderOf(box, until) : null;
+    if (holder) reveal(holder, 'center');
+    const moved = !holder && move(box, until && !wish.to ? { dy: (wish.dy ?? 0) < 0 ? -box.clientHeight * 0.8 : drawnBelow(box) } : wish);
+    return { moved, found: Boolean(holder), ...positionOf(box), page: box === document.scrollingElement };
+  },
+
+  /** @param {Aimed} options */
+  reveal({ target }) {
+    const el = engage(target);
+    if (!isShown(el)) throw new Refusal('not_visible', `${mention(el)} is not visible`, 'open the menu or section that holds it', true);
+    beginAction();
+    return { scrolled: reveal(surfaceOf(el), 'center') };
+  },
+};
+
+/** A field is often covered by its own placeholder or floating label, which a person types through.
+ * @type {(el: Element) => {points: import('./aim.js').Point[], scrolled: boolean}} */
+function aimAtField(el) {
+  try {
+    return aim(el, {});
+  } catch (refusal) {
+    const own = el.getBoundingClientRect();
+    for (let up = el.parentElement, depth = 0; up && depth < 3 && refusal instanceof Refusal && refusal.fail.code === 'covered'; up = up.parentElement, depth++) {
+      if (up.getBoundingClientRect().height > own.height + 48) break;
+      try {
+        return aim(up, { passive: true, stay: true });
+      } catch {
+        // the wrapper is covered too
+      }
+    }
+    throw refusal;
+  }
+}
+
+/** @typedef {{value?: string, differs?: string, typed?: string, checked?: boolean, chosen?: string[], slider?: number}} Expectation */
+
+/** Reads the action's result back, and throws if it is not what was asked for. @type {(expected: Expectation) => void} */
+export function verify({ value, differs, typed, checked, chosen, slider }) {
+  const el = subjectNow();
+  // A page may answer by removing the element, as a to-do list does with a ticked item.
+  if (!el || (subject?.entry && subject.entry.el !== subject.el && subject.el.isConnected)) return;
+  /** @type {(what: string, next: string) => Refusal} */
+  const refusal = (what, next) => new Refusal('no_effect', `${mention(el)} ${what}`, next);
+  if (value !== undefined && !agrees(readField(el), value)) throw mismatch(el, value);
+  if (differs !== undefined && readField(el) === differs) throw refusal('did not take the keys', 'the page refused the text; try the form that it expects');
+  if (typed && isNativeField(el) && el.value.length === el.maxLength && holds(el, focused()) && !el.value.endsWith(typed.slice(-el.maxLength)) && el.maxLength > 1) {
+    throw refusal(`took only part of the text, since it holds at most ${el.maxLength} characters`, 'shorten the text');
+  }
+  if (checked !== undefined && checkedOf(el) !== checked) throw refusal(`is still ${checked ? 'unchecked' : 'checked'}`, 'the page refused the change');
+  if (slider !== undefined && sliderValue(el) !== slider) throw refusal(`stands at ${sliderValue(el)}, not ${slider}`, 'give a value that its steps reach');
+  const missing = chosen?.find((text) => !hasChosen(el, text));
+  if (missing !== undefined) throw refusal(`does not show ${cite(missing)} as chosen`, 'the page refused the choice; look at it again');
+}

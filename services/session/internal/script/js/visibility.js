@@ -1,0 +1,205 @@
+// Whether a person can see an element or its text.
+import { closest, parentOf, rectsOf } from './dom.js';
+
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+
+/**
+ * What an element's ancestors do to it.
+ * @typedef {object} Frame
+ * @property {Box} clip outside it, nothing can be seen even by scrolling
+ * @property {Box} absoluteClip the same for a descendant that is positioned absolutely
+ * @property {Box} view the part of the screen in which it can be seen now
+ */
+
+/** @type {Box} */
+const NOWHERE = { left: 0, top: 0, right: -1, bottom: -1 };
+const FAINT = 0.03;
+
+/** @type {(a: Box, b: Box) => Box} */
+export const overlap = (a, b) => ({
+  left: Math.max(a.left, b.left),
+  top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right),
+  bottom: Math.min(a.bottom, b.bottom),
+});
+
+/** Whether some of the box lies in the area. A box without size counts, since its content may overflow.
+ * @type {(box: Box, area: Box) => boolean} */
+export const reaches = (box, area) =>
+  area.right - area.left > 1 &&
+  area.bottom - area.top > 1 &&
+  box.left < area.right &&
+  box.top < area.bottom &&
+  (box.right > area.left || box.left === area.left) &&
+  (box.bottom > area.top || box.top === area.top);
+
+/** @type {() => Box} */
+export const screenBox = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+
+/** @type {() => Frame} */
+export function pageFrame() {
+  const root = document.documentElement;
+  const rtl = getComputedStyle(document.body ?? root).direction === 'rtl';
+  const sideways = [root, document.body].every((el) => !el || !/hidden|clip/.test(getComputedStyle(el).overflowX));
+  const far = sideways ? Number.POSITIVE_INFINITY : 0;
+  const clip = {
+    left: rtl ? -far : -scrollX,
+    right: rtl ? innerWidth - scrollX : innerWidth + far,
+    top: -scrollY,
+    bottom: Number.POSITIVE_INFINITY,
+  };
+  return { clip, absoluteClip: clip, view: screenBox() };
+}
+
+/** Whether opacity, a filter or a clip path leaves nothing of an element and all that is in it.
+ * @type {(el: Element, style: CSSStyleDeclaration) => boolean} */
+export function isBlanked(el, style) {
+  const { opacity, clipPath, filter } = style;
+  if (opacity !== '1' && Number(opacity) < FAINT) return !el.getAnimations().some(isFadingIn);
+  return (clipPath !== 'none' && clipsAll(clipPath)) || (filter !== 'none' && /opacity\(0(\.0[0-2]\d*)?\)/.test(filter));
+}
+
+/** @type {(animation: Animation) => boolean} */
+const isFadingIn = (animation) =>
+  animation.playState === 'running' && animation.effect instanceof KeyframeEffect && Number(animation.effect.getKeyframes().at(-1)?.opacity) > FAINT;
+
+/** @type {(clipPath: string) => boolean} */
+function clipsAll(clipPath) {
+  const [, shape, args = ''] = clipPath.match(/^(\w+)\((.*)\)/) ?? [];
+  if (shape === 'circle' || shape === 'ellipse') return Number.parseFloat(args) === 0;
+  if (shape === 'polygon') {
+    const points = args.split(',').map((point) => point.trim().split(' ').map(Number.parseFloat));
+    return [0, 1].some((axis) => points.every((point) => point[axis] === points[0][axis]));
+  }
+  if (shape !== 'inset') return false;
+  const [top, right = top, bottom = top, left = right] = args
+    .split(' round')[0]
+    .split(' ')
+    .map((side) => (side.endsWith('%') ? Number.parseFloat(side) : 0));
+  return top + bottom >= 100 || left + right >= 100;
+}
+
+/** Whether a transform, a mask or the old clip property leaves nothing of a box.
+ * @type {(el: Element, style: CSSStyleDeclaration, rect: DOMRect, position: string) => boolean} */
+export function isCollapsed(el, style, rect, position) {
+  if ((rect.width < 1 || rect.height < 1) && el instanceof HTMLElement && el.offsetWidth > 1 && el.offsetHeight > 1) return true;
+  if (position !== 'absolute' && position !== 'fixed') return false;
+  const [top, right, bottom, left] = (style.clip.match(/-?[\d.]+|auto/g) ?? []).map(Number);
+  return right - left <= 1 || bottom - top <= 1;
+}
+
+/** The frame that an element itself lies in, given its parent's. @type {(el: Element, position: string, frame: Frame) => Frame} */
+export function placed(el, position, frame) {
+  if (position === 'absolute') return frame.clip === frame.absoluteClip ? frame : { ...frame, clip: frame.absoluteClip };
+  if (position !== 'fixed') return frame;
+  // Under a transform, a fixed element scrolls and is clipped like an absolute one.
+  const anchored = !el.matches(':modal,:popover-open') && closest(parentOf(el), (at) => getComputedStyle(at).transform !== 'none');
+  if (anchored) return { ...frame, clip: frame.absoluteClip };
+  const screen = screenBox();
+  return { clip: screen, absoluteClip: screen, view: screen };
+}
+
+/** Whether the element's overflow is the page's own. @type {(el: Element) => boolean} */
+export const scrollsPage = (el) =>
+  el === document.documentElement || (el === document.body && getComputedStyle(document.documentElement).overflow === 'visible');
+
+/** The frame of an element's content. @type {(el: Element, style: CSSStyleDeclaration, rect: DOMRect, position: string, frame: Frame) => Frame} */
+export function inside(el, style, rect, position, frame) {
+  if (style.overflow === 'visible' || scrollsPage(el)) {
+    return position === 'static' || frame.absoluteClip === frame.clip ? frame : { ...frame, absoluteClip: frame.clip };
+  }
+  const { overflowX, overflowY } = style;
+  const limit = { left: -1e9, right: 1e9, top: -1e9, bottom: 1e9 };
+  if (overflowX !== 'visible') Object.assign(limit, { left: rect.left, right: rect.right });
+  if (overflowY !== 'visible') Object.assign(limit, { top: rect.top, bottom: rect.bottom });
+  let clip = overlap(frame.clip, limit);
+  if (!reaches(clip, clip)) clip = NOWHERE;
+  else {
+    // What scrolls can be brought into sight, from either direction.
+    const [wide, tall] = [el.scrollWidth - el.clientWidth, el.scrollHeight - el.clientHeight];
+    if (/auto|scroll/.test(overflowX) && wide) Object.assign(clip, { left: rect.left - wide, right: rect.right + wide });
+    if (/auto|scroll/.test(overflowY) && tall) Object.assign(clip, { top: rect.top - tall, bottom: rect.bottom + tall });
+  }
+  const contains = position !== 'static' || style.transform !== 'none';
+  return { clip, absoluteClip: contains ? clip : frame.absoluteClip, view: overlap(frame.view, limit) };
+}
+
+/** The frame that an element's parent gives it, or null if an ancestor hides it. @type {(el: Element) => Frame | null} */
+export function frameAround(el) {
+  const up = parentOf(el);
+  if (!up) return pageFrame();
+  const outer = el.matches(':modal,:popover-open') ? pageFrame() : frameAround(up);
+  const style = getComputedStyle(up);
+  if (!outer || style.display === 'contents') return outer;
+  if (isBlanked(up, style)) return null;
+  if (style.display === 'inline') return outer;
+  const rect = up.getBoundingClientRect();
+  return isCollapsed(up, style, rect, style.position) ? null : inside(up, style, rect, style.position, placed(up, style.position, outer));
+}
+
+/** Native controls are often made transparent and laid over a drawing of themselves. @type {(el: Element) => boolean} */
+export const mayBeTransparent = (el) =>
+  el instanceof HTMLSelectElement || (el instanceof HTMLInputElement && (['checkbox', 'radio', 'file', 'range'].includes(el.type) || el.role === 'combobox'));
+
+/** Whether a person can see the element, if need be after scrolling. @type {(el: Element) => boolean} */
+export function isVisible(el) {
+  if (el instanceof HTMLAreaElement) return true;
+  const style = getComputedStyle(el);
+  const boxless = style.display === 'contents';
+  if (style.visibility !== 'visible' || !(boxless || el.checkVisibility())) return false;
+  const frame = frameAround(el);
+  const own = el.getBoundingClientRect();
+  if (!frame || (isBlanked(el, style) && !mayBeTransparent(el)) || isCollapsed(el, style, own, style.position)) return false;
+  const { clip } = placed(el, style.position, frame);
+  const sized = (/** @type {DOMRect} */ rect) => rect.width > 1 && rect.height > 1 && reaches(rect, clip);
+  return sized(own) || (style.overflow === 'visible' && rectsOf(el).some(sized));
+}
+
+const CLEAR = /^rgba\(.*, 0(\.0[0-2]\d*)?\)$|\/ 0\)$/;
+
+/** The colour behind each element that was asked about in this walk. @type {Map<Element, string>} */
+const backdrops = new Map();
+
+export const forgetBackdrops = () => backdrops.clear();
+
+/** @type {(el: Element | null, style?: CSSStyleDeclaration) => string} */
+function backdropOf(el, style) {
+  if (!el) return getComputedStyle(document.documentElement).colorScheme.includes('dark') ? '' : 'rgb(255, 255, 255)';
+  let colour = backdrops.get(el);
+  if (colour === undefined) {
+    colour = (style ?? getComputedStyle(el)).backgroundColor;
+    if (colour === 'rgba(0, 0, 0, 0)') colour = backdropOf(parentOf(el));
+    backdrops.set(el, colour);
+  }
+  return colour;
+}
+
+/** Whether anything but a plain colour may be drawn behind the element's text. @type {(el: Element) => boolean} */
+function mayHavePictureBehind(el) {
+  const rect = el.getBoundingClientRect();
+  for (let /** @type {Element | null} */ at = el, /** @type {Element | null} */ from = null; at; from = at, at = parentOf(at)) {
+    const style = getComputedStyle(at);
+    if (style.backgroundImage !== 'none' || style.textShadow !== 'none' || style.mixBlendMode !== 'normal' || /fixed|absolute|sticky/.test(style.position)) return true;
+    if (['::before', '::after'].some((pseudo) => getComputedStyle(/** @type {Element} */ (at), pseudo).content !== 'none')) return true;
+    const overlaps = (/** @type {Element} */ other) => other !== from && reaches(other.getBoundingClientRect(), rect);
+    if (from && at.childElementCount < 200 && getComputedStyle(from).display !== 'inline' && [...at.children].some(overlaps)) return true;
+    if (!CLEAR.test(style.backgroundColor)) break;
+  }
+  return false;
+}
+
+/** Whether the element's own text can be read: it has size, and ink that differs from what lies behind.
+ * @type {(el: Element, style: CSSStyleDeclaration, isBox: boolean) => boolean} */
+export function isLegible(el, style, isBox) {
+  if (Number.parseFloat(style.fontSize) < 2) return false;
+  if (el instanceof SVGElement) return style.fill !== 'none' || style.stroke !== 'none';
+  if (isBox) {
+    const indent = style.textIndent;
+    if (indent !== '0px' && (indent.endsWith('%') ? Math.abs(Number.parseFloat(indent)) >= 100 : Math.abs(Number.parseFloat(indent)) > 900)) return false;
+  }
+  const ink = style.webkitTextFillColor;
+  if (CLEAR.test(ink)) {
+    return style.textShadow !== 'none' || style.webkitTextStrokeWidth !== '0px' || closest(el, (at) => getComputedStyle(at).backgroundClip.includes('text')) !== null;
+  }
+  return ink !== backdropOf(el, style) || mayHavePictureBehind(el);
+}

@@ -1,0 +1,52 @@
+// Package script holds the JavaScript that runs in pages, and bundles its modules when first asked.
+package script
+
+import (
+	"embed"
+	"fmt"
+	"path"
+	"sync"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+//go:embed js/*.js
+var sources embed.FS
+
+// World is the name of the isolated world.
+const World = "tabrail"
+
+// The scripts. Each is bundled once.
+var (
+	// API is an expression that installs the walker and the actions in an isolated world, unless they
+	// are there already, and whose value is the object to call.
+	API = sync.OnceValue(func() string {
+		return "(()=>{if(globalThis.tabrail?.home!==document){" + bundle("api.js", "") + "}return tabrail})()"
+	})
+	// Early runs in the isolated world as each document starts.
+	Early = sync.OnceValue(func() string { return bundle("early.js", "") })
+	// Hooks runs in the page's own world as each document starts.
+	Hooks = sync.OnceValue(func() string { return bundle("hooks.js", "") })
+	// ToPlain is a function that makes its receiver fit for JSON.
+	ToPlain = sync.OnceValue(func() string { return "function(){" + bundle("plain.js", "m") + "return m.toPlain(this)}" })
+)
+
+// bundle panics on an error, which only a broken build can have.
+func bundle(entry, exportAs string) string {
+	result := api.Build(api.BuildOptions{
+		EntryPoints: []string{entry}, Bundle: true, Format: api.FormatIIFE, GlobalName: exportAs, MinifyWhitespace: true,
+		Plugins: []api.Plugin{{Name: "embedded", Setup: func(build api.PluginBuild) {
+			build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+				return api.OnResolveResult{Path: path.Base(args.Path), Namespace: "embedded"}, nil
+			})
+			build.OnLoad(api.OnLoadOptions{Filter: "."}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+				source, err := sources.ReadFile("js/" + args.Path)
+				return api.OnLoadResult{Contents: new(string(source))}, err
+			})
+		}}},
+	})
+	if len(result.Errors) > 0 {
+		panic(fmt.Sprint(api.FormatMessages(result.Errors, api.FormatMessagesOptions{})))
+	}
+	return string(result.OutputFiles[0].Contents)
+}

@@ -1,0 +1,129 @@
+package tab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+
+	"github.com/tabrail/tabrail/bus/cdp"
+	"github.com/tabrail/tabrail/services/session/internal/markup"
+)
+
+// Folders say where downloads arrive and where they are kept.
+type Folders struct {
+	// Arrivals is where a managed browser saves each under its GUID. Other browsers keep their own.
+	Arrivals string `json:"arrivals,omitempty"`
+	Kept     string `json:"kept"`
+}
+
+type downloads struct {
+	Folders
+	// running gives the file name of each download by its GUID.
+	running map[string]string
+}
+
+func (s *Set) downloadHandlers() []cdp.Handler {
+	begin := func(_ cdp.Target, event browser.EventDownloadWillBegin) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.downloads.running[event.GUID] = event.SuggestedFilename
+	}
+	return []cdp.Handler{
+		cdp.On(browser.DownloadWillBegin.Method, begin),
+		cdp.On("Page.downloadWillBegin", begin),
+		cdp.On(browser.DownloadProgress.Method, func(_ cdp.Target, event browser.EventDownloadProgress) {
+			if event.State != "inProgress" {
+				go s.finishDownload(event) // a large file may have to be copied to another disk
+			}
+		}),
+	}
+}
+
+func (s *Set) finishDownload(event browser.EventDownloadProgress) {
+	s.mu.Lock()
+	name, folders := s.downloads.running[event.GUID], s.downloads.Folders
+	s.mu.Unlock()
+	text := "downloaded " + markup.Inline(event.FilePath, 1000)
+	if event.State != "completed" {
+		text = "the download of " + markup.Quote(name, 200) + " failed"
+	} else if folders.Arrivals != "" {
+		arrived := filepath.Join(folders.Arrivals, event.GUID)
+		path, err := keep(arrived, folders.Kept, name)
+		if text = "downloaded " + markup.Inline(path, 1000); err != nil {
+			text = fmt.Sprintf("the download stays at %s until the browser closes: %s", arrived, markup.Inline(err.Error(), 300))
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.downloads.running, event.GUID)
+	s.news.list = append(s.news.list, note{text: text}) // a path is never one note too many
+	for _, t := range s.tabs {
+		t.changed()
+	}
+}
+
+// keep moves a file into a folder under the name that the page suggested, and never over another file.
+func keep(arrived, folder, suggested string) (string, error) {
+	name := strings.TrimLeft(filepath.Base(markup.Value(suggested)), ". ")
+	if name == "" {
+		name = "download"
+	}
+	if err := os.MkdirAll(folder, 0o750); err != nil {
+		return "", err
+	}
+	extension := filepath.Ext(name)
+	for n := 0; ; n++ {
+		path := filepath.Join(folder, name)
+		if n > 0 {
+			path = filepath.Join(folder, fmt.Sprintf("%s (%d)%s", strings.TrimSuffix(name, extension), n, extension))
+		}
+		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		if err != nil {
+			return "", err
+		}
+		if os.Rename(arrived, path) != nil {
+			err = copyInto(file, arrived)
+		}
+		return path, errors.Join(err, file.Close())
+	}
+}
+
+func copyInto(file *os.File, source string) error {
+	from, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, from)
+	if err = errors.Join(err, from.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return os.Remove(source)
+}
+
+// Downloading returns the names of the downloads under way.
+func (s *Set) Downloading() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Values(s.downloads.running))
+}
+
+// AwaitDownloads waits until no download is under way. If one is expected, it waits a moment for it to begin.
+func (t *Tab) AwaitDownloads(ctx context.Context, expected bool, limit time.Duration) {
+	if expected {
+		t.Await(ctx, 200*time.Millisecond, func(State) bool { return len(t.set.downloads.running)+len(t.set.news.list) > 0 })
+	}
+	t.Await(ctx, limit, func(State) bool { return len(t.set.downloads.running) == 0 })
+}

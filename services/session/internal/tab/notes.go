@@ -1,0 +1,137 @@
+package tab
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/tabrail/tabrail/bus/cdp"
+	"github.com/tabrail/tabrail/services/internal/redact"
+	"github.com/tabrail/tabrail/services/session/internal/markup"
+)
+
+const (
+	mostNotes   = 8
+	longestNote = 240
+	// What is looked at of a message before it is cut to a note.
+	longestSource = 4000
+	bodyWait      = 250 * time.Millisecond
+)
+
+type note struct {
+	text  string
+	count int
+	// body is a failed request whose answer says why.
+	body *request
+}
+
+// notes are what has happened since the last reply, with repeats folded and the excess only counted.
+type notes struct {
+	list    []note
+	dropped int
+}
+
+func (n *notes) add(text string, body *request) {
+	switch at := slices.IndexFunc(n.list, func(old note) bool { return old.text == text }); {
+	case at >= 0:
+		n.list[at].count++
+	case len(n.list) < mostNotes:
+		n.list = append(n.list, note{text: text, count: 1, body: body})
+	default:
+		n.dropped++
+	}
+}
+
+// ForgetNotes drops what the last page has logged.
+func (t *Tab) ForgetNotes() { t.Update(func(*State) { t.notes = notes{} }) }
+
+// TakeNotes returns, once, the errors of the tab and the news of its session.
+func (t *Tab) TakeNotes(ctx context.Context) []string {
+	var own, news notes
+	t.Update(func(*State) { own, news, t.notes, t.set.news = t.notes, t.set.news, notes{}, notes{} })
+	ctx, cancel := context.WithTimeout(ctx, bodyWait)
+	defer cancel()
+	var lines []string
+	for _, n := range slices.Concat(news.list, own.list) {
+		if n.body != nil {
+			if got, err := cdp.Call(ctx, n.body.target, network.GetResponseBody, network.GetResponseBodyParams{RequestID: n.body.id}); err == nil {
+				n.text = strings.TrimSpace(n.text + " " + excerpt(string(got.Body)))
+			}
+		}
+		if n.count > 1 {
+			n.text += fmt.Sprintf(" (%d times)", n.count)
+		}
+		lines = append(lines, n.text)
+	}
+	if dropped := own.dropped + news.dropped; dropped > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", dropped))
+	}
+	return lines
+}
+
+func excerpt(text string) string {
+	text, _ = markup.Cut(text, longestSource)
+	return markup.Inline(redact.Text(text), longestNote)
+}
+
+func (s *Set) consoleHandlers() []cdp.Handler {
+	return []cdp.Handler{
+		on(s, runtime.ConsoleAPICalled.Method, func(t *Tab, _ cdp.Target, event runtime.EventConsoleAPICalled) {
+			if event.Type != "error" && event.Type != "assert" {
+				return
+			}
+			parts := make([]string, len(event.Args))
+			for i, arg := range event.Args {
+				parts[i] = describeValue(arg)
+			}
+			t.notes.add("console.error: "+excerpt(strings.Join(parts, " ")), nil)
+		}),
+		on(s, runtime.ExceptionThrown.Method, func(t *Tab, _ cdp.Target, event runtime.EventExceptionThrown) {
+			details := event.ExceptionDetails
+			text := "uncaught " + DescribeException(details)
+			if details.URL != "" {
+				text += fmt.Sprintf(" (%s:%d)", markup.Inline(path.Base(relative(details.URL, "")), 60), details.LineNumber+1)
+			}
+			t.notes.add(text, nil)
+		}),
+	}
+}
+
+// DescribeException gives what was thrown in one line.
+func DescribeException(details *runtime.ExceptionDetails) string {
+	if details.Exception == nil {
+		return excerpt(details.Text)
+	}
+	return excerpt(describeValue(details.Exception))
+}
+
+func describeValue(value *runtime.RemoteObject) string {
+	var text string
+	switch {
+	case value.Type == "string" && cdp.Unmarshal(value.Value, &text) == nil:
+		return text
+	case value.Subtype == "error":
+		message, _, _ := strings.Cut(value.Description, "\n    at ")
+		return message
+	case value.Preview != nil && (value.Subtype == "" || value.Subtype == "array"):
+		fields := make([]string, len(value.Preview.Properties))
+		for i, field := range value.Preview.Properties {
+			fields[i] = field.Name + ": " + field.Value
+			if field.Type == "string" {
+				fields[i] = fmt.Sprintf("%s: %q", field.Name, field.Value)
+			}
+		}
+		return "{" + strings.Join(fields, ", ") + "}"
+	case value.Description != "":
+		return value.Description
+	case value.Value != nil:
+		return string(value.Value)
+	}
+	return string(value.Type)
+}

@@ -1,0 +1,199 @@
+package session
+
+import (
+	"context"
+	"net"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/tabrail/tabrail/bus"
+	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/configs"
+	"github.com/tabrail/tabrail/services/internal/choice"
+	"github.com/tabrail/tabrail/services/session/internal/tab"
+)
+
+// artifacts is a folder under the project's .tabrail.
+func artifacts(ctx context.Context, kind string) string {
+	return filepath.Join(bus.CallerOf(ctx).Project, ".tabrail", kind)
+}
+
+// wish is the browser that a caller would like, should the session be new.
+type wish struct {
+	managed ops.BrowserChoice
+	connect *ops.Endpoint
+}
+
+// ensure returns the session with a current tab. It starts the session if there is none, and a browser if its own has ended.
+func (s *session) ensure(ctx context.Context, wanted wish) (b *browsing, started bool, notes []string, err error) {
+	release, err := s.takeTurn(ctx)
+	if err != nil {
+		return nil, false, nil, err
+	}
+	defer release()
+	b, err = s.rejoin(ctx)
+	saved, _ := s.state()
+	switch {
+	case fault.Is(err, fault.BrowserGone):
+		notes = []string{fault.From(err).Cause + "; this is a new one"}
+		fallthrough
+	case fault.Is(err, fault.InvalidSession):
+		started = true
+		b, err = s.start(ctx, wanted, saved)
+	case err == nil:
+		err = wanted.conflict(s.name, saved)
+	}
+	if err != nil {
+		return nil, false, nil, err
+	}
+	if len(b.tabs.All()) == 0 {
+		var t *tab.Tab
+		if t, err = b.newTab(ctx, nil); err == nil {
+			b.tabs.Use(t, "")
+		}
+	}
+	return b, started, notes, err
+}
+
+// conflict refuses to pass an existing session off as the one that was asked for.
+func (w wish) conflict(name string, saved *record) error {
+	given, has := w.managed, saved.Launch
+	var differs bool
+	switch {
+	case w.connect != nil:
+		differs = saved.Connect == nil || *saved.Connect != *w.connect
+	case has == nil:
+		differs = given.Headless || given.Profile != "" || given.ChromePath != "" || len(given.Flags) > 0
+	default:
+		temporary := given.PersistProfile != nil && !*given.PersistProfile
+		differs = given.Headless && !has.Headless || given.ChromePath != "" && given.ChromePath != has.Program ||
+			temporary && has.Profile != "" || !temporary && given.Profile != "" && given.Profile != has.Profile ||
+			slices.ContainsFunc(given.Flags, func(flag string) bool { return !slices.Contains(has.Flags, flag) })
+	}
+	if !differs {
+		return nil
+	}
+	return fault.New(fault.UnsupportedMode, "session %s already runs with another browser or other options", name).
+		Hint("name a new session with --session, or end this one with `tabrail disconnect`")
+}
+
+// start needs the turn. A session whose browser has ended keeps its kind of browser and its count of refs.
+func (s *session) start(ctx context.Context, wanted wish, ended *record) (*browsing, error) {
+	config, err := configs.Load(s.host.Home)
+	if err != nil {
+		return nil, err
+	}
+	fresh := &record{Version: recordVersion, Mode: ops.CDPConnect, Connect: wanted.connect, RefCeiling: refHeadroom, Budget: config.Snapshot.MaxChars}
+	if wanted.connect == nil {
+		fresh.Mode, fresh.Launch = ops.Managed, new(choice.Browser(config, bus.CallerOf(ctx).Env, wanted.managed))
+	}
+	if ended != nil {
+		fresh.RefCeiling, fresh.Layout.Opened = ended.RefCeiling, ended.Layout.Opened
+		if wanted.conflict(s.name, ended) == nil {
+			fresh.Mode, fresh.Launch, fresh.Connect = ended.Mode, ended.Launch, ended.Connect
+		}
+	}
+	lease, err := bus.Call(ctx, s.host.Conn, ops.Lease, ops.LeaseIn{
+		Launch: fresh.Launch, Connect: fresh.Connect, Setup: setup(fresh.Launch != nil && fresh.Launch.Headless),
+	})
+	if err != nil {
+		return nil, err
+	}
+	fresh.Downloads = tab.Folders{Arrivals: lease.Downloads, Kept: artifacts(ctx, "downloads")}
+	if err := s.store.put(ctx, s.name, *fresh); err != nil {
+		_, _ = bus.Call(context.WithoutCancel(ctx), s.host.Conn, ops.Release, ops.ReleaseIn{})
+		return nil, err
+	}
+	if ended == nil {
+		s.refs.resume(0, fresh.RefCeiling)
+	}
+	s.set(fresh, nil)
+	return s.rejoin(ctx)
+}
+
+func (s *session) launch(ctx context.Context, in ops.LaunchIn) (ops.SessionOut, error) {
+	if in.ExtensionOnly || in.WaitForExtension || in.GoogleAuthIntent == "user-owned" {
+		return ops.SessionOut{}, fault.New(fault.UnsupportedMode, "no browser extension is connected").Hint("leave that flag out to use a managed browser")
+	}
+	return s.begin(ctx, wish{managed: in.BrowserChoice}, in.StartURL)
+}
+
+func (s *session) connect(ctx context.Context, in ops.ConnectIn) (ops.SessionOut, error) {
+	endpoint := ops.Endpoint{URL: in.WSEndpoint, Profile: in.Profile}
+	if in.WSEndpoint != "" && in.Profile != "" {
+		return ops.SessionOut{}, ops.Connect.Misuse("give --ws-endpoint or --profile, not both")
+	}
+	if endpoint == (ops.Endpoint{}) {
+		endpoint.URL = "http://" + net.JoinHostPort(in.Host, strconv.Itoa(in.CDPPort))
+	}
+	return s.begin(ctx, wish{connect: &endpoint}, in.StartURL)
+}
+
+func (s *session) begin(ctx context.Context, wanted wish, startURL string) (out ops.SessionOut, err error) {
+	if startURL != "" {
+		if startURL, err = choice.URL(startURL, bus.CallerOf(ctx).Dir); err != nil {
+			return out, err
+		}
+	}
+	b, started, notes, err := s.ensure(ctx, wanted)
+	if err != nil {
+		return out, err
+	}
+	if !started {
+		notes = append(notes, "the session was running already")
+	}
+	var look ops.ActionOut
+	switch {
+	case startURL == "":
+	case wanted.connect != nil: // the tabs that were there are somebody's
+		var opened ops.TabOut
+		opened, err = newTarget(ctx, b, ops.TargetNewIn{URL: startURL})
+		look = opened.ActionOut
+	default:
+		look, err = b.visit(ctx, "", startURL, "")
+	}
+	if err != nil {
+		return out, fault.From(err).With(fault.Partial).Explain("the session is running")
+	}
+	if out, err = status(ctx, b, ops.None{}); look.Content != "" {
+		out.Content = look.Content
+	}
+	out.Warnings = append(append(out.Warnings, notes...), look.Notes...)
+	return out, err
+}
+
+func status(ctx context.Context, b *browsing, _ ops.None) (ops.SessionOut, error) {
+	out := b.describe()
+	if t, err := b.tabs.Find(""); err == nil {
+		place := b.placeOf(ctx, t)
+		out.ActiveTargetID, out.URL, out.Title, out.Content = t.ID, place.Address(), place.Title, place.Header()
+		if obstacle := t.State().Obstacle(); obstacle != nil {
+			out.Warnings = append(out.Warnings, obstacle.Error())
+		}
+	}
+	return out, nil
+}
+
+func (b *browsing) describe() ops.SessionOut {
+	return ops.SessionOut{SessionID: b.session.name, Mode: b.mode, Headless: b.headless, Profile: b.profile, Warnings: []string{}}
+}
+
+func (s *session) disconnect(ctx context.Context, in ops.DisconnectIn) (ops.Done, error) {
+	release, err := s.takeTurn(ctx)
+	if err != nil {
+		return ops.Done{}, err
+	}
+	defer release()
+	if _, err := s.rejoin(ctx); err != nil && !fault.Is(err, fault.BrowserGone) {
+		return ops.Done{}, err
+	}
+	if _, err := bus.Call(ctx, s.host.Conn, ops.Release, ops.ReleaseIn(in)); err != nil {
+		return ops.Done{}, err
+	}
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	s.set(nil, nil)
+	return ops.Done{Message: "session " + s.name + " has ended"}, s.store.remove(ctx, s.name)
+}
