@@ -86,10 +86,11 @@ func (f *field) Set(text string) (err error) {
 	case ops.Strings:
 		list, _ := f.value.([]string)
 		if f.Commas {
-			f.value = append(list, strings.Split(text, ",")...)
+			list = append(list, strings.Split(text, ",")...)
 		} else {
-			f.value = append(list, text)
+			list = append(list, text)
 		}
+		f.value = list
 	case ops.Boolean:
 		if f.value, err = strconv.ParseBool(text); err != nil {
 			return errors.New("it must be true or false")

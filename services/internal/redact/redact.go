@@ -4,14 +4,14 @@ package redact
 import "regexp"
 
 const (
-	secretName = `(?:[\w.-]*(?:password|passwd|secret|token|api[_-]?key|authorization|cookie|session[_-]?id|signature)|pwd|pass)`
+	sensitive = `(?:[\w.-]*(?:password|passwd|secret|token|api[_-]?key|authorization|cookie|session[_-]?id|signature)|pwd|pass)`
 	mask       = "[redacted]"
 )
 
 var (
 	// name=value, as in a query or a form, and "name": "value", as in JSON or a logged object.
-	assigned = regexp.MustCompile(`(?i)(\b` + secretName + `=)[^&#\s"']+`)
-	quoted   = regexp.MustCompile(`(?i)(\b` + secretName + `["']?\s*:\s*["'])(?:[^"'\\]|\\.)+`)
+	assigned = regexp.MustCompile(`(?i)(\b` + sensitive + `=)[^&#\s"']+`)
+	quoted   = regexp.MustCompile(`(?i)(\b` + sensitive + `["']?\s*:\s*["'])(?:[^"'\\]|\\.)+`)
 	bearer   = regexp.MustCompile(`(\b(?:Bearer|Basic) )[\w.~+/=-]{12,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
 	userInfo = regexp.MustCompile(`(://[^/:@\s]*:)[^/@\s]+@`)
 )

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,7 +56,7 @@ func Dial(ctx context.Context, endpoint string, allowRemote bool) (Transport, st
 
 func checkEndpoint(endpoint string, allowRemote bool) (*url.URL, error) {
 	address, err := url.Parse(endpoint)
-	if err != nil || address.Host == "" || !strings.Contains(" ws wss http https ", " "+address.Scheme+" ") {
+	if err != nil || address.Host == "" || !slices.Contains([]string{"ws", "wss", "http", "https"}, address.Scheme) {
 		return nil, fault.New(fault.Usage, "%q is not a browser's endpoint", endpoint).Hint("it looks like ws://127.0.0.1:9222/devtools/browser/ID")
 	}
 	ip, _ := netip.ParseAddr(address.Hostname())

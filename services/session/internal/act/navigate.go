@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -63,7 +64,7 @@ func (a *Action) abandon(ctx context.Context, err error) error {
 	if ctx.Err() == nil {
 		return err
 	}
-	url := a.tab.State().Navigating
+	url := cmp.Or(a.tab.State().Navigating, "the browser")
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 300*time.Millisecond)
 	defer cancel()
 	a.tab.Main.Send(cdp.With(cdppage.StopLoading, proto.Empty{}))

@@ -142,7 +142,7 @@ func (a *Action) followPopup(ctx context.Context, url string) (out ops.ActionOut
 	defer cancel()
 	opened, err := a.tab.Set().AwaitTab(brief, func(t *tab.Tab) bool { return !slices.Contains(a.tabs, t) })
 	if err != nil {
-		return out, false, nil //nolint:nilerr // the page reused a window, or the browser blocked it
+		return out, false, nil // the page reused a window, or the browser blocked it
 	}
 	if current, _ := a.tab.Set().Find(""); current != opened {
 		if opened.Opener == nil {
@@ -176,7 +176,7 @@ func (a *Action) lookAtTab(ctx context.Context, other *tab.Tab) (ops.ActionOut, 
 	defer cancel()
 	unlock, err := other.Lock(brief)
 	if err != nil {
-		return ops.ActionOut{TargetID: other.ID}, nil //nolint:nilerr // somebody else is working there; the notes name the tab
+		return ops.ActionOut{TargetID: other.ID}, nil // somebody else is working there; the notes name the tab
 	}
 	defer unlock()
 	stage := a.Stage

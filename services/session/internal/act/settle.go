@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tabrail/tabrail/services/session/internal/page"
@@ -46,7 +47,7 @@ func (a *Action) settle(ctx context.Context) (verdict, error) {
 		if ctx.Err() != nil {
 			return seen, context.Cause(ctx)
 		}
-		a.pending, a.settled = append(requests, quiet.Pending...), true
+		a.pending, a.settled = slices.Concat(requests, quiet.Pending), true
 		// An answer may start more work.
 		if !ended || time.Now().After(until) {
 			return seen, nil

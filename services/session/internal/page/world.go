@@ -68,8 +68,21 @@ func (f *Frame) enter(ctx context.Context) error {
 	var api, document runtime.EvaluateResult
 	sent := target.Send(
 		cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: script.API(), ContextID: made.ExecutionContextID}),
-		cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: "document", ContextID: made.ExecutionContextID}))
-	if err := errors.Join(sent[0].Wait(ctx, &api), sent[1].Wait(ctx, &document)); err != nil {
+		cdp.With(runtime.Evaluate, runtime.EvaluateParams{
+			Expression: "document", ContextID: made.ExecutionContextID,
+			SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(int64(0))},
+		}))
+	var node examined
+	err = errors.Join(sent[0].Wait(ctx, &api), sent[1].Wait(ctx, &document))
+	if err == nil {
+		err = cdp.Unmarshal(document.Result.DeepSerializedValue.Value, &node.Value)
+	}
+	if err != nil {
+		return f.lost(err)
+	}
+	// Asking for listeners through an isolated world's handle corrupts the renderer, so this one is in the page's own.
+	own, err := cdp.Call(ctx, target, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node.Value.Node})
+	if err != nil {
 		return f.lost(err)
 	}
 	if api.ExceptionDetails != nil {
@@ -80,7 +93,7 @@ func (f *Frame) enter(ctx context.Context) error {
 		return tab.ErrNavigating
 	}
 	f.world = &world{
-		target: target, context: made.ExecutionContextID, api: api.Result.ObjectID, document: document.Result.ObjectID,
+		target: target, context: made.ExecutionContextID, api: api.Result.ObjectID, document: own.Object.ObjectID,
 		serial: serial, heard: map[proto.BackendNodeID]string{},
 	}
 	return nil

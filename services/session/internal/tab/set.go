@@ -131,6 +131,10 @@ func (s *Set) Open(ctx context.Context, params target.CreateTargetParams, replac
 		return nil, err
 	}
 	t, err := s.AwaitTab(ctx, func(t *Tab) bool { return t.TargetID == created.TargetID })
+	if err == nil {
+		// A navigation that overtakes the tab's setup loses its events, or crashes it.
+		err = t.Main.Batch(ctx, PingCommand)
+	}
 	if err != nil || replaced == nil {
 		return t, err
 	}

@@ -61,11 +61,11 @@ func hunk(removed, added []Line) []ops.Change {
 	for _, line := range slices.Concat(removed, added) {
 		indent = min(indent, line.Indent)
 	}
-	print := func(line Line) string { return strings.Repeat(" ", line.Indent-indent) + line.Body() }
+	show := func(line Line) string { return strings.Repeat(" ", line.Indent-indent) + line.Body() }
 	var changes, unpaired []ops.Change
 	remove := func(count int) {
 		for _, line := range removed[:count] {
-			changes = append(changes, ops.Change{Mark: "-", Line: print(line)})
+			changes = append(changes, ops.Change{Mark: "-", Line: show(line)})
 		}
 		changes, unpaired, removed = append(changes, unpaired...), nil, removed[count:]
 	}
@@ -76,11 +76,11 @@ func hunk(removed, added []Line) []ops.Change {
 			at = slices.IndexFunc(near, func(old Line) bool { return alike(old, line) })
 		}
 		if at < 0 {
-			unpaired = append(unpaired, ops.Change{Mark: "+", Line: print(line)})
+			unpaired = append(unpaired, ops.Change{Mark: "+", Line: show(line)})
 			continue
 		}
 		remove(at)
-		changes, removed = append(changes, ops.Change{Mark: "~", Line: print(line), Was: removed[0].Body()}), removed[1:]
+		changes, removed = append(changes, ops.Change{Mark: "~", Line: show(line), Was: removed[0].Body()}), removed[1:]
 	}
 	remove(len(removed))
 	return changes

@@ -66,7 +66,7 @@ func (c *chooser) pick(i int) bool {
 		c.texts[i] = c.lines[i].String()
 	}
 	cost := utf8.RuneCountInString(c.texts[i]) + 1
-	if !(i > 0 && c.picked[i-1]) && !(i+1 < len(c.lines) && c.picked[i+1]) {
+	if joins := i > 0 && c.picked[i-1] || i+1 < len(c.lines) && c.picked[i+1]; !joins {
 		cost += 2
 	}
 	// One line is always shown, or paging would not advance.

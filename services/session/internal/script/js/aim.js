@@ -58,7 +58,14 @@ function areaBoxes(area) {
   const [cx, cy, radius] = numbers;
   const points = numbers.length === 3 ? [cx - radius, cy - radius, cx + radius, cy + radius] : numbers;
   const [xs, ys] = [0, 1].map((axis) => points.filter((_, index) => index % 2 === axis));
-  return [{ left: image.left + Math.min(...xs), right: image.left + Math.max(...xs), top: image.top + Math.min(...ys), bottom: image.top + Math.max(...ys) }];
+  return [
+    {
+      left: image.left + Math.min(...xs),
+      right: image.left + Math.max(...xs),
+      top: image.top + Math.min(...ys),
+      bottom: image.top + Math.max(...ys),
+    },
+  ];
 }
 
 /** @type {(surface: Element) => Box[]} */
@@ -98,12 +105,16 @@ function probe(el, surface, passive) {
 }
 
 /** @type {(surface: Element) => string} */
-const whereIs = (surface) => boxesOf(surface).map((box) => `${box.left} ${box.top} ${box.right} ${box.bottom}`).join();
+const whereIs = (surface) =>
+  boxesOf(surface)
+    .map((box) => `${box.left} ${box.top} ${box.right} ${box.bottom}`)
+    .join();
 
 /** Scrolls as little as it takes. Returns whether anything moved. @type {(surface: Element, where: ScrollLogicalPosition) => boolean} */
 export function reveal(surface, where) {
   const before = whereIs(surface);
-  const boxed = surface instanceof HTMLAreaElement ? surface.closest('map')?.parentElement : closest(surface, (el) => el.getClientRects().length);
+  const boxed =
+    surface instanceof HTMLAreaElement ? surface.closest('map')?.parentElement : closest(surface, (el) => el.getClientRects().length);
   boxed?.scrollIntoView({ block: where, inline: where === 'center' ? 'center' : 'nearest', behavior: 'instant' });
   return whereIs(surface) !== before;
 }
@@ -112,18 +123,26 @@ export function reveal(surface, where) {
 function requireStill(el, surface) {
   const moves = (/** @type {Animation} */ animation) => {
     const effect = /** @type {KeyframeEffect} */ (animation.effect);
-    const shifts = effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /^(?:transform|translate|scale|rotate|margin|padding|inset|top|left|right|bottom|width|height|max)/.test(key)));
+    const shifts = effect
+      .getKeyframes()
+      .some((frame) =>
+        Object.keys(frame).some((key) =>
+          /^(?:transform|translate|scale|rotate|margin|padding|inset|top|left|right|bottom|width|height|max)/.test(key),
+        ),
+      );
     // An endless pulse is as still as the element will get; the guard catches a miss.
     return shifts && !effect.pseudoElement && effect.target !== null && holds(effect.target, surface) && remainingMs(animation) < 60_000;
   };
-  if (runningAnimations().some(moves)) throw new Refusal('not_stable', `${mention(el)} is still moving`, 'wait until it rests and try again', true);
+  if (runningAnimations().some(moves))
+    throw new Refusal('not_stable', `${mention(el)} is still moving`, 'wait until it rests and try again', true);
 }
 
 /** @type {(el: Element, cover: Element | null) => Refusal} */
 export function coveredBy(el, cover) {
   const modal = openModal();
   const blocked = modal && !holds(modal, el);
-  if (!blocked && closest(el, (at) => attr(at, 'inert') !== null)) return new Refusal('disabled', `${mention(el)} is inert`, 'finish what the page has in front of it', true);
+  if (!blocked && closest(el, (at) => attr(at, 'inert') !== null))
+    return new Refusal('disabled', `${mention(el)} is inert`, 'finish what the page has in front of it', true);
   if (!blocked && (!cover || holds(cover, el))) {
     const why = getComputedStyle(el).pointerEvents === 'none' ? 'takes no pointer events' : 'cannot be brought on screen';
     return new Refusal('not_visible', `${mention(el)} ${why}`, 'take a new snapshot and choose another element', true);
@@ -132,11 +151,25 @@ export function coveredBy(el, cover) {
     const inner = closest(cover, entryOf) ?? el;
     return new Refusal('covered', `${mention(el)} is filled by the controls in it`, `choose one, such as ${mention(inner)}`);
   }
-  const isLayer = (/** @type {Element} */ at) => DIALOGS.has(roleOf(at)) || (/fixed|sticky/.test(getComputedStyle(at).position) && !holds(at, el));
-  const layer = blocked ? modal : (closest(cover, (at) => DIALOGS.has(roleOf(at))) ?? closest(cover, isLayer) ?? /** @type {Element} */ (cover));
-  const buttons = liveEntries().filter((entry) => /button|link|clickable/.test(entry.role) && entry.el !== layer && holds(layer, entry.el) && isVisible(/** @type {Element} */ (entry.el)));
+  const isLayer = (/** @type {Element} */ at) =>
+    DIALOGS.has(roleOf(at)) || (/fixed|sticky/.test(getComputedStyle(at).position) && !holds(at, el));
+  const layer = blocked
+    ? modal
+    : (closest(cover, (at) => DIALOGS.has(roleOf(at))) ?? closest(cover, isLayer) ?? /** @type {Element} */ (cover));
+  const buttons = liveEntries().filter(
+    (entry) =>
+      /button|link|clickable/.test(entry.role) &&
+      entry.el !== layer &&
+      holds(layer, entry.el) &&
+      isVisible(/** @type {Element} */ (entry.el)),
+  );
   const closer = buttons.find((entry) => CLOSES.test(entry.name)) ?? (buttons.length === 1 ? buttons[0] : undefined);
-  return new Refusal('covered', `${mention(el)} is covered by ${mention(layer)}`, closer ? `close it with ${describe(closer)}` : 'close that first, perhaps with `press Escape`', true);
+  return new Refusal(
+    'covered',
+    `${mention(el)} is covered by ${mention(layer)}`,
+    closer ? `close it with ${describe(closer)}` : 'close that first, perhaps with `press Escape`',
+    true,
+  );
 }
 
 /**
@@ -146,8 +179,15 @@ export function coveredBy(el, cover) {
  */
 export function aim(el, { passive = false, stay = false }) {
   const surface = surfaceOf(el);
-  if (!isVisible(surface)) throw new Refusal('not_visible', `${mention(el)} is not visible`, 'open the menu or section that holds it, or take a new snapshot', true);
-  if (!passive && isDisabled(el)) throw new Refusal('disabled', `${mention(el)} is disabled`, 'do first what the page requires to enable it', true);
+  if (!isVisible(surface))
+    throw new Refusal(
+      'not_visible',
+      `${mention(el)} is not visible`,
+      'open the menu or section that holds it, or take a new snapshot',
+      true,
+    );
+  if (!passive && isDisabled(el))
+    throw new Refusal('disabled', `${mention(el)} is disabled`, 'do first what the page requires to enable it', true);
   requireStill(el, surface);
   // Even to hover or drop, the element's own ground is better than a control in it.
   const search = () => {

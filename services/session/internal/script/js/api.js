@@ -53,7 +53,14 @@ const methods = {
   /** @param {{draw: boolean, wholePage: boolean}} options */
   labels: ({ draw, wholePage }) => (draw ? drawLabels(wholePage) : eraseLabels()),
   readyState: () => document.readyState,
-  viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, pageWidth: document.documentElement.scrollWidth, pageHeight: document.documentElement.scrollHeight }),
+  viewport: () => ({
+    x: scrollX,
+    y: scrollY,
+    width: innerWidth,
+    height: innerHeight,
+    pageWidth: document.documentElement.scrollWidth,
+    pageHeight: document.documentElement.scrollHeight,
+  }),
 };
 
 /** @type {(error: unknown) => object} */
@@ -95,7 +102,6 @@ const api = {
   },
 
   number: numberDebuts,
-  document: () => document,
   held: () => held.el,
   questions: takeQuestions,
   /** @param {Record<string, string>} frames @param {...ShadowRoot} roots */

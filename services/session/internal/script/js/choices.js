@@ -13,14 +13,19 @@ import { isVisible } from './visibility.js';
 /** @typedef {{text: string, byValue?: boolean}} Wish */
 
 /** @type {(option: Element) => string} */
-const labelOf = (option) => (option instanceof HTMLOptionElement ? squash(option.label) : entryOf(option)?.name || nameOf(option, 'option').name);
+const labelOf = (option) =>
+  option instanceof HTMLOptionElement ? squash(option.label) : entryOf(option)?.name || nameOf(option, 'option').name;
 
 /** The options that fit best: by label as a person would, and only then by value. @type {(options: Element[], wish: Wish) => Element[]} */
 function fitting(options, { text, byValue }) {
   /** @type {(option: Element) => boolean} */
-  const hasValue = (option) => (option instanceof HTMLOptionElement ? option.value : (attr(option, 'value') ?? attr(option, 'data-value'))) === text;
+  const hasValue = (option) =>
+    (option instanceof HTMLOptionElement ? option.value : (attr(option, 'value') ?? attr(option, 'data-value'))) === text;
   /** @type {((option: Element) => boolean)[]} */
-  const tests = [(option) => labelOf(option) === squash(text), (option) => fold(labelOf(option)) === fold(text) || fold(shownText(option)) === fold(text)];
+  const tests = [
+    (option) => labelOf(option) === squash(text),
+    (option) => fold(labelOf(option)) === fold(text) || fold(shownText(option)) === fold(text),
+  ];
   for (const test of byValue ? [hasValue, ...tests] : [...tests, hasValue]) {
     const found = options.filter(test);
     if (found.length) return found;
@@ -33,12 +38,18 @@ function noSuchOption(el, options, { text }, mayPass) {
   const labels = options.map(labelOf);
   const similar = labels.filter((one) => fold(one).includes(fold(text).slice(0, 4)));
   const listed = (similar.length ? similar : labels).slice(0, 15).map(cite).join(', ');
-  return new Refusal('no_match', `${mention(el)} has no option ${cite(text)}`, listed ? `it offers ${listed}` : 'it shows no options; click it and look', mayPass);
+  return new Refusal(
+    'no_match',
+    `${mention(el)} has no option ${cite(text)}`,
+    listed ? `it offers ${listed}` : 'it shows no options; click it and look',
+    mayPass,
+  );
 }
 
 /** Chooses in a native select, whose popup no input event reaches. Returns the labels. @type {(select: HTMLSelectElement, wishes: Wish[]) => string[]} */
 export function chooseNative(select, wishes) {
-  if (wishes.length > 1 && !select.multiple) throw new Refusal('invalid_value', `${mention(select)} takes one option, not ${wishes.length}`, 'give one, in quotes if it has spaces');
+  if (wishes.length > 1 && !select.multiple)
+    throw new Refusal('invalid_value', `${mention(select)} takes one option, not ${wishes.length}`, 'give one, in quotes if it has spaces');
   const options = [...select.options];
   const chosen = wishes.map((wish) => {
     const found = fitting(options, wish);
@@ -46,7 +57,11 @@ export function chooseNative(select, wishes) {
     const usable = /** @type {HTMLOptionElement[]} */ (found.filter((option) => !isDisabled(option) && !option.hasAttribute('hidden')));
     if (!usable.length) throw new Refusal('disabled', `option ${cite(wish.text)} of ${mention(select)} is disabled`, 'choose another');
     if (new Set(usable.map((option) => option.value)).size > 1) {
-      throw new Refusal('ambiguous_target', `${mention(select)} has ${usable.length} options ${cite(wish.text)}`, `choose with --values: ${usable.map((option) => cite(option.value)).join(', ')}`);
+      throw new Refusal(
+        'ambiguous_target',
+        `${mention(select)} has ${usable.length} options ${cite(wish.text)}`,
+        `choose with --values: ${usable.map((option) => cite(option.value)).join(', ')}`,
+      );
     }
     return usable[0];
   });
@@ -71,7 +86,9 @@ export function noteClosedState() {
 function visibleOptions(el) {
   const own = optionsOf(el).filter(isVisible);
   if (own.length || roleOf(el) === 'listbox') return own;
-  return liveEntries().flatMap((entry) => (entry.el && entry.el !== el && entry.role !== 'listbox' && !before.has(entry.el) && isVisible(entry.el) ? [entry.el] : []));
+  return liveEntries().flatMap((entry) =>
+    entry.el && entry.el !== el && entry.role !== 'listbox' && !before.has(entry.el) && isVisible(entry.el) ? [entry.el] : [],
+  );
 }
 
 /** @type {(option: Element) => boolean} */
@@ -83,10 +100,18 @@ export function shows(el, text) {
   if (fold(readField(el)) === wanted) return true;
   // Widgets draw their value beside an empty input, as text or as tags.
   let depth = 0;
-  const isValue = (/** @type {Element} */ at) => fold(shownText(at)) === wanted && !closest(at, (up) => /option|listbox|menu/.test(roleOf(up))) && isVisible(at);
-  const others = queryAll('[role=combobox],select,input:not([type=hidden],[aria-hidden=true])').filter((other) => other !== el && !holds(el, other));
+  const isValue = (/** @type {Element} */ at) =>
+    fold(shownText(at)) === wanted && !closest(at, (up) => /option|listbox|menu/.test(roleOf(up))) && isVisible(at);
+  const others = queryAll('[role=combobox],select,input:not([type=hidden],[aria-hidden=true])').filter(
+    (other) => other !== el && !holds(el, other),
+  );
   let box = el;
-  for (let up = parentOf(el); up && depth++ < 3 && !others.some((other) => holds(/** @type {Element} */ (up), other)) && up.getBoundingClientRect().height < 120; up = parentOf(up)) box = up;
+  for (
+    let up = parentOf(el);
+    up && depth++ < 3 && !others.some((other) => holds(/** @type {Element} */ (up), other)) && up.getBoundingClientRect().height < 120;
+    up = parentOf(up)
+  )
+    box = up;
   return [box, ...box.querySelectorAll('*')].slice(0, 200).some(isValue);
 }
 
@@ -95,9 +120,16 @@ export function shows(el, text) {
 export function findOption(el, wish, seek) {
   const options = visibleOptions(el);
   const found = fitting(options, wish);
-  if (found.length > 1) throw new Refusal('ambiguous_target', `${mention(el)} has ${found.length} options ${cite(wish.text)}`, 'click the one that you mean');
+  if (found.length > 1)
+    throw new Refusal('ambiguous_target', `${mention(el)} has ${found.length} options ${cite(wish.text)}`, 'click the one that you mean');
   // In a combobox, aria-selected may mark only the highlighted option.
-  if (found.length) return { option: found[0], label: labelOf(found[0]), open: true, chosen: isChosen(found[0]) && (roleOf(el) !== 'combobox' || shows(el, labelOf(found[0]))) };
+  if (found.length)
+    return {
+      option: found[0],
+      label: labelOf(found[0]),
+      open: true,
+      chosen: isChosen(found[0]) && (roleOf(el) !== 'combobox' || shows(el, labelOf(found[0]))),
+    };
   const list = seek && options.length ? scrollerOf(options[0], false) : null;
   if (!list) return { open: options.length > 0 };
   const from = list.scrollTop;
@@ -113,5 +145,9 @@ export function hasChosen(el, text) {
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].some((option) => labelOf(option) === text);
   const marked = fitting(optionsOf(el), { text }).some(isChosen);
   if (/listbox|radiogroup|tree/.test(roleOf(el))) return marked;
-  return shows(el, text) || fold(readField(el) || shownText(el)).includes(fold(text)) || (marked && optionsOf(el).some((option) => closest(option, (at) => attr(at, 'aria-multiselectable') === 'true')));
+  return (
+    shows(el, text) ||
+    fold(readField(el) || shownText(el)).includes(fold(text)) ||
+    (marked && optionsOf(el).some((option) => closest(option, (at) => attr(at, 'aria-multiselectable') === 'true')))
+  );
 }

@@ -24,7 +24,8 @@ export const isListRow = (el) => ROW_TAGS.has(el.localName) || ROW_ROLES.has(att
 /** Whether a neighbour looks the same and holds the same kind of control. @type {(el: Element, control: Element) => boolean} */
 function isRepeated(el, control) {
   const kind = (/** @type {Element} */ of) => `${of.localName} ${attr(of, 'class')?.split(' ', 1)[0]}`;
-  const alike = (/** @type {Element | null} */ other) => other && kind(other) === kind(el) && (other.shadowRoot ?? other).querySelector(CSS.escape(control.localName));
+  const alike = (/** @type {Element | null} */ other) =>
+    other && kind(other) === kind(el) && (other.shadowRoot ?? other).querySelector(CSS.escape(control.localName));
   return Boolean(alike(el.previousElementSibling) || alike(el.nextElementSibling));
 }
 
@@ -50,7 +51,15 @@ const inputData = (input) => (attr(input, 'type') === 'password' ? '' : (attr(in
 function counts(el, whole, textSoFar) {
   const tag = el.localName;
   const role = attr(el, 'role');
-  if (SKIPPED.has(tag) || role === 'button' || role === 'timer' || role === 'menu' || role === 'listbox' || attr(el, 'contenteditable') !== null) return false;
+  if (
+    SKIPPED.has(tag) ||
+    role === 'button' ||
+    role === 'timer' ||
+    role === 'menu' ||
+    role === 'listbox' ||
+    attr(el, 'contenteditable') !== null
+  )
+    return false;
   if (NESTED.has(tag) || role === 'group') return whole && !textSoFar.trim();
   return whole || (tag !== 'a' && INLINE.has(tag));
 }

@@ -38,25 +38,32 @@ export function hintOf(el, cursor, scope) {
     return cursor === 'pointer' || cursor.startsWith('zoom') ? 'clickable' : 'listens';
   }
   if (droppable.has(el)) return 'dropzone';
-  if (attr(el, 'tabindex') !== null && /** @type {HTMLElement} */ (el).tabIndex >= 0) return DRAG_CLASS.test(attr(el, 'class') ?? '') ? 'draggable' : 'listens';
+  if (attr(el, 'tabindex') !== null && /** @type {HTMLElement} */ (el).tabIndex >= 0)
+    return DRAG_CLASS.test(attr(el, 'class') ?? '') ? 'draggable' : 'listens';
   return scope.inControl && !scope.mute && isTitledIcon(el) ? 'clickable' : '';
 }
 
 /** Whether the element's children are like items, each of which a person would click. @type {(el: Element) => boolean} */
 function isList(el) {
   if (LISTS.has(el.localName)) return true;
-  const kind = (/** @type {Element} */ item) => `${item.localName} ${attr(item, 'class')?.split(' ', 1)[0]} ${item.getAttributeNames().find((name) => name.startsWith('data-'))}`;
+  const kind = (/** @type {Element} */ item) =>
+    `${item.localName} ${attr(item, 'class')?.split(' ', 1)[0]} ${item.getAttributeNames().find((name) => name.startsWith('data-'))}`;
   const items = childrenOf(el).filter((child) => child instanceof Element);
   if (items.length < 2 || items.some((item) => kind(item) !== kind(items[0]))) return false;
   // Two plain children are as likely a card's title and text.
-  return (items.length > 2 || items[0].attributes.length > 0) && getComputedStyle(items[0]).display !== 'inline' && Boolean(items[0].textContent?.trim());
+  return (
+    (items.length > 2 || items[0].attributes.length > 0) &&
+    getComputedStyle(items[0]).display !== 'inline' &&
+    Boolean(items[0].textContent?.trim())
+  );
 }
 
 /** @type {(el: Element) => boolean} */
 const holdsControls = (el) => el.firstElementChild !== null && (aboveListeners.has(el) || el.querySelector(CONTROL_SELECTOR) !== null);
 
 /** The name to show: the accessible one, or failing that what a person would call it. @type {(el: Element, role: string, name: string) => string} */
-const orGuess = (el, role, name) => name || (NAMED_BY_CONTENT.has(role) ? squash(shownText(el).replace(/\p{Co}/gu, '')) || guessName(el) : '');
+const orGuess = (el, role, name) =>
+  name || (NAMED_BY_CONTENT.has(role) ? squash(shownText(el).replace(/\p{Co}/gu, '')) || guessName(el) : '');
 
 /** Writes a link or a picture into the running text, and returns false for what needs a line of its own.
  * @type {(walk: Walk, el: Element, style: CSSStyleDeclaration, role: string, scope: Scope) => boolean} */
@@ -69,7 +76,11 @@ export function writeInline({ writer }, el, style, role, scope) {
     return !el.firstElementChild;
   }
   if (isPicture) {
-    if (hintOf(el, style.cursor, scope) || (el.localName === 'svg' && (aboveListeners.has(el) || el.querySelector('text,foreignObject,a,[role],[tabindex]')))) return false;
+    if (
+      hintOf(el, style.cursor, scope) ||
+      (el.localName === 'svg' && (aboveListeners.has(el) || el.querySelector('text,foreignObject,a,[role],[tabindex]')))
+    )
+      return false;
     const name = scope.mute ? '' : nameOf(el, role).name;
     if (name && el.getBoundingClientRect().width > 1) writer.inline(label('img', name));
     return true;
@@ -115,7 +126,8 @@ export function writeControl(walk, el, style, role, scope) {
 }
 
 /** Code editors take keys through a field of no size at the caret. @type {(el: Element) => boolean} */
-export const isCodeEditorInput = (el) => el instanceof HTMLTextAreaElement && attr(el, 'autocapitalize') === 'off' && attr(el, 'spellcheck') === 'false';
+export const isCodeEditorInput = (el) =>
+  el instanceof HTMLTextAreaElement && attr(el, 'autocapitalize') === 'off' && attr(el, 'spellcheck') === 'false';
 
 /** Writes the control that a label stands in for, and returns the scope of the label's content.
  * @type {(walk: Walk, el: HTMLLabelElement, scope: Scope) => Scope} */
@@ -131,7 +143,10 @@ export function showsThroughLabel({ writer }, el, scope) {
     writer.add(controlLine(claim(control, role, shown), shown, statesOf(control, role, shown), writer.sheet.place));
     writer.sheet.block.controls++;
   } else if (!control.checkVisibility({ visibilityProperty: true })) return scope;
-  const namesIt = attr(control, 'aria-label') === null && attr(control, 'aria-labelledby') === null && !el.querySelector('[aria-hidden=true]:not(:empty,svg)');
+  const namesIt =
+    attr(control, 'aria-label') === null &&
+    attr(control, 'aria-labelledby') === null &&
+    !el.querySelector('[aria-hidden=true]:not(:empty,svg)');
   return namesIt || (name && isNamedBy(name, shownText(el))) ? { ...scope, mute: true } : scope;
 }
 

@@ -6,26 +6,22 @@ export const closedRoots = new WeakMap();
 /** Every shadow root met so far. @type {Set<ShadowRoot>} */
 export const shadowRoots = new Set();
 
-// A form's fields shadow its own properties by name, in every world, so structure is read through the prototype.
-/** @type {(type: {prototype: object}, name: string) => (this: Node) => any} */
-const getter = (type, name) => /** @type {() => unknown} */ (Object.getOwnPropertyDescriptor(type.prototype, name)?.get);
-const first = getter(Node, 'firstChild');
-const next = getter(Node, 'nextSibling');
-const parent = getter(Node, 'parentNode');
-const open = getter(Element, 'shadowRoot');
+// A form's fields shadow its own properties by name, in every world, so a form is read through its prototype.
+/** @type {(form: HTMLFormElement, name: string) => any} */
+const unshadowed = (form, name) => Reflect.get(HTMLElement.prototype, name, form);
 const { getAttribute } = Element.prototype;
 
 /** @type {(node: Node) => ChildNode | null} */
-export const firstChild = (node) => first.call(node);
+export const firstChild = (node) => (node instanceof HTMLFormElement ? unshadowed(node, 'firstChild') : node.firstChild);
 
 /** @type {(node: Node) => ChildNode | null} */
-export const nextSibling = (node) => next.call(node);
+export const nextSibling = (node) => (node instanceof HTMLFormElement ? unshadowed(node, 'nextSibling') : node.nextSibling);
 
 /** @type {(el: Element, name: string) => string | null} */
 export const attr = (el, name) => getAttribute.call(el, name);
 
 /** @type {(el: Element) => ShadowRoot | undefined} */
-export const shadowOf = (el) => open.call(el) ?? closedRoots.get(el);
+export const shadowOf = (el) => (el.shadowRoot instanceof ShadowRoot ? el.shadowRoot : closedRoots.get(el));
 
 /** @type {(el: Element) => Node[]} */
 export function childrenOf(el) {
@@ -40,7 +36,7 @@ export function childrenOf(el) {
 
 /** @type {(node: Node) => Element | null} */
 export function parentOf(node) {
-  const up = parent.call(node);
+  const up = node instanceof HTMLFormElement ? unshadowed(node, 'parentNode') : node.parentNode;
   if (up instanceof ShadowRoot) return up.host;
   if (!(up instanceof Element)) return null;
   const root = shadowOf(up);
@@ -89,7 +85,8 @@ export function elementAt(x, y) {
   // Text that is slotted straight into a component counts as its host's, though it is drawn inside the slot.
   if (hit && shadowOf(hit)) {
     for (const text of hit.childNodes) {
-      if (text instanceof Text && rectsOf(text).some((r) => x >= r.left && x <= r.right && y >= r.top && y <= r.bottom)) return parentOf(text);
+      if (text instanceof Text && rectsOf(text).some((r) => x >= r.left && x <= r.right && y >= r.top && y <= r.bottom))
+        return parentOf(text);
     }
   }
   return hit;
@@ -121,4 +118,16 @@ export function* textNodes(el) {
 }
 
 /** Elements whose content is never drawn as text. */
-export const UNDRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'title', 'desc', 'metadata', 'defs', 'symbol', 'datalist']);
+export const UNDRAWN = new Set([
+  'script',
+  'style',
+  'noscript',
+  'template',
+  'head',
+  'title',
+  'desc',
+  'metadata',
+  'defs',
+  'symbol',
+  'datalist',
+]);

@@ -2,7 +2,7 @@
 import { closest, focused, holds, queryAll } from './dom.js';
 import { cite, fold, Refusal } from './markup.js';
 import { CHECKABLE, FIELDS, isEditor, roleOf } from './roles.js';
-import { checkedOf, isNativeField, isReadOnly, isSecret, PICKED, valueOf } from './states.js';
+import { checkedOf, isNativeField, isReadOnly, isSecret, PICKED, shownValue } from './states.js';
 import { isShown, mention } from './targets.js';
 
 const UNTYPED = new Set(['button', 'submit', 'reset', 'image', 'file', 'checkbox', 'radio']);
@@ -13,7 +13,9 @@ export function fieldOf(el) {
   if (isNativeField(el) || el instanceof HTMLSelectElement || checkedOf(el) !== null) return el;
   const editor = el instanceof HTMLElement && el.isContentEditable ? closest(el, isEditor) : null;
   if (editor) return editor;
-  const inner = queryAll('input,textarea,select,[contenteditable],[role=combobox],[role=slider]').filter((one) => one !== el && holds(el, one) && isShown(one));
+  const inner = queryAll('input,textarea,select,[contenteditable],[role=combobox],[role=slider]').filter(
+    (one) => one !== el && holds(el, one) && isShown(one),
+  );
   return inner.length === 1 ? inner[0] : el;
 }
 
@@ -24,7 +26,7 @@ export function kindOf(el) {
   if (el instanceof HTMLInputElement && el.type === 'file') return 'file';
   if (CHECKABLE.has(role)) return 'check';
   if (isNativeField(el) && !UNTYPED.has(el.type)) return role === 'combobox' && el.readOnly ? 'choice' : 'text';
-  if (isEditor(el) || 'editContext' in el && el.editContext) return 'text';
+  if (isEditor(el) || ('editContext' in el && el.editContext)) return 'text';
   if (role === 'slider' || role === 'spinbutton') return 'slider';
   if (role === 'combobox' || role === 'listbox' || role === 'radiogroup') return 'choice';
   return FIELDS.has(role) ? 'text' : '';
@@ -32,11 +34,13 @@ export function kindOf(el) {
 
 /** @type {(el: Element) => void} */
 export function requireWritable(el) {
-  if (isReadOnly(el)) throw new Refusal('read_only', `${mention(el)} is read-only`, 'if it opens a picker, click it and choose there', true);
+  if (isReadOnly(el))
+    throw new Refusal('read_only', `${mention(el)} is read-only`, 'if it opens a picker, click it and choose there', true);
 }
 
 /** Whether typing in the field is likely to bring suggestions. @type {(el: Element) => boolean} */
-export const suggests = (el) => /combobox|searchbox/.test(roleOf(el)) || el.matches('[aria-autocomplete],[aria-controls],[aria-haspopup],[autocomplete=off]');
+export const suggests = (el) =>
+  /combobox|searchbox/.test(roleOf(el)) || el.matches('[aria-autocomplete],[aria-controls],[aria-haspopup],[autocomplete=off]');
 
 /** @type {(el: Element) => void} */
 export function focus(el) {
@@ -73,9 +77,14 @@ export function pickedValue(input, text) {
   if (input.type === 'range' && !input.min) trial.defaultValue = input.defaultValue;
   const wanted = text.trim();
   trial.value = wanted;
-  const fits = { range: wanted !== '' && Number(trial.value) === Number(wanted), color: /^#[0-9a-f]{6}$/i.test(wanted) }[input.type] ?? (trial.value !== '' || wanted === '');
+  const fits =
+    { range: wanted !== '' && Number(trial.value) === Number(wanted), color: /^#[0-9a-f]{6}$/i.test(wanted) }[input.type] ??
+    (trial.value !== '' || wanted === '');
   if (fits) return trial.value;
-  const form = input.type === 'range' ? `a number from ${input.min || 0} to ${input.max || 100} in steps of ${input.step || 1}` : `the form ${PICKED[input.type]}`;
+  const form =
+    input.type === 'range'
+      ? `a number from ${input.min || 0} to ${input.max || 100} in steps of ${input.step || 1}`
+      : `the form ${PICKED[input.type]}`;
   throw new Refusal('invalid_value', `${mention(input)} cannot take ${cite(text)}`, `give ${form}`);
 }
 
@@ -84,18 +93,20 @@ export function requireFit(el, text) {
   if (!isNativeField(el)) return;
   /** @type {(why: string, next: string) => Refusal} */
   const refusal = (why, next) => new Refusal('invalid_value', `${mention(el)} ${why}`, next);
-  if (el.maxLength >= 0 && text.length > el.maxLength) throw refusal(`takes at most ${el.maxLength} characters, not ${text.length}`, 'shorten the text');
+  if (el.maxLength >= 0 && text.length > el.maxLength)
+    throw refusal(`takes at most ${el.maxLength} characters, not ${text.length}`, 'shorten the text');
   if (el.type === 'number' && !Number.isFinite(Number(text))) throw refusal('takes only a number', 'give one such as 12 or 3.5');
   if (el instanceof HTMLInputElement && /[\r\n]/.test(text)) throw refusal('takes only one line', 'leave out the line breaks');
 }
 
 /** @type {(el: Element) => string} */
-export const readField = (el) => (isNativeField(el) ? el.value : valueOf(el, roleOf(el)));
+export const readField = (el) => (isNativeField(el) ? el.value : shownValue(el, roleOf(el)));
 
 /** Whether the field shows the text, give or take the way in which the page formats it. @type {(value: string, text: string) => boolean} */
 export function agrees(value, text) {
   if (fold(value) === fold(text)) return true;
-  const number = (/** @type {string} */ of) => (/^[^\p{L}\d-]*-?\d[\d,\s]*(?:\.\d*)?[^\p{L}\d]*$/u.test(of) ? Number(of.replace(/[^\d.-]/g, '')) : Number.NaN);
+  const number = (/** @type {string} */ of) =>
+    /^[^\p{L}\d-]*-?\d[\d,\s]*(?:\.\d*)?[^\p{L}\d]*$/u.test(of) ? Number(of.replace(/[^\d.-]/g, '')) : Number.NaN;
   const [shown, given] = [number(value), number(text)];
   // 1234 and 12.34 have the same digits, so amounts are compared as amounts.
   if (!Number.isNaN(shown) && !Number.isNaN(given) && /[.-]/.test(value + text)) return shown === given;

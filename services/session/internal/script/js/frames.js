@@ -43,7 +43,8 @@ function project(frame, points) {
  */
 export function carry({ frame: id, points, measure, stay }) {
   const frame = frameElements.get(id);
-  if (!(frame instanceof HTMLElement) || !frame.isConnected) throw new Refusal('stale_ref', 'the frame that held the element is gone', 'take a new snapshot');
+  if (!(frame instanceof HTMLElement) || !frame.isConnected)
+    throw new Refusal('stale_ref', 'the frame that held the element is gone', 'take a new snapshot');
   if (measure) return { points: project(frame, points), scrolled: false };
   if (!isVisible(frame)) throw new Refusal('not_visible', `${mention(frame)} is not visible`, 'open the section that holds it', true);
   const reachable = () => project(frame, points).filter(({ x, y }) => elementAt(x, y) === frame);

@@ -3,7 +3,6 @@
 import { ANSWER, ASK, HOST } from './hooks-protocol.js';
 
 const { apply } = Reflect;
-const { stringify } = JSON;
 const { Map: Table, CustomEvent: Signal, Proxy: Wrapper, setTimeout: later, requestAnimationFrame: nextFrame } = window;
 const { dispatchEvent: dispatch } = EventTarget.prototype;
 const { toString: sourceOf } = Function.prototype;
@@ -15,7 +14,8 @@ const LONGEST_MS = 2000;
 const ROUTINE_MS = 5000;
 // A callback that is scheduled this often within one action is a loop: a poll, or an animation.
 const LOOP = 3;
-const INPUT = /^(?:pointer|mouse|key|focus|drag|composition)|click$|^(?:input|beforeinput|change|submit|blur|drop|scroll|wheel|contextmenu|popstate)$/;
+const INPUT =
+  /^(?:pointer|mouse|key|focus|drag|composition)|click$|^(?:input|beforeinput|change|submit|blur|drop|scroll|wheel|contextmenu|popstate)$/;
 
 /** The timers and frames that the action has started. @type {Map<string, {delay: number, loops: boolean}>} */
 const pending = new Table();
@@ -90,6 +90,8 @@ addEventListener(ASK, (event) => {
     rounds.clear();
   }
   let list = '';
-  pending.forEach((timer) => void (list += `${list && ','}${stringify(timer.delay)} ${timer.loops}`));
+  pending.forEach((timer) => {
+    list += `${timer.delay} ${timer.loops},`;
+  });
   apply(dispatch, window, [new Signal(ANSWER, { detail: list })]);
 });

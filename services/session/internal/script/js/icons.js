@@ -4,7 +4,8 @@ import { shorten, squash } from './markup.js';
 
 const ICON_CLASS = /^(?:fa|bi|mdi|ri|la|ti|pi|ion|glyphicon|lucide|feather|codicon|octicon|i)-(.+)|icon[-_]+(.+)|(.+?)[-_]+icon$/i;
 const MODIFIER = /^(?:solid|regular|light|brands|fw|xs|sm|md|lg|xl|\d+x?|small|large|only|button|btn|wrapper|inline|svg|ui)$/i;
-const FILLER = /^(?:btn|button|icon|icons|fa[srlbd]?|bi|ui|js|svg|img|flex|inline|block|relative|absolute|active|small|large|primary|default|state|corner|all)$/i;
+const FILLER =
+  /^(?:btn|button|icon|icons|fa[srlbd]?|bi|ui|js|svg|img|flex|inline|block|relative|absolute|active|small|large|primary|default|state|corner|all)$/i;
 
 /** @type {(text: string) => string} */
 const words = (text) => squash(text.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[-_]+/g, ' ')).toLowerCase();
@@ -35,13 +36,22 @@ function pictureName(el) {
 
 /** @type {(el: Element) => string} */
 function ownWords(el) {
-  const meaningful = (/** @type {string} */ token) => /^[a-z][a-z_-]+$/i.test(token) && words(token).split(' ').some((word) => word.length > 2 && !FILLER.test(word));
-  const token = [attr(el, 'data-action'), attr(el, 'data-testid'), ...classesOf(el), attr(el, 'id'), attr(el, 'name')].find((text) => text && meaningful(text));
+  const meaningful = (/** @type {string} */ token) =>
+    /^[a-z][a-z_-]+$/i.test(token) &&
+    words(token)
+      .split(' ')
+      .some((word) => word.length > 2 && !FILLER.test(word));
+  const token = [attr(el, 'data-action'), attr(el, 'data-testid'), ...classesOf(el), attr(el, 'id'), attr(el, 'name')].find(
+    (text) => text && meaningful(text),
+  );
   return words(token ?? '');
 }
 
 /** @type {(el: Element, depth: number) => Element[]} */
-const family = (el, depth) => [el, ...(depth ? childrenOf(el).slice(0, 6) : []).flatMap((child) => (child instanceof Element ? family(child, depth - 1) : []))];
+const family = (el, depth) => [
+  el,
+  ...(depth ? childrenOf(el).slice(0, 6) : []).flatMap((child) => (child instanceof Element ? family(child, depth - 1) : [])),
+];
 
 /** @type {((el: Element) => string | null | undefined)[]} */
 const CLUES = [

@@ -20,7 +20,8 @@ function htmlOf(el) {
 function fieldValue(el) {
   const field = fieldOf(el);
   if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.value).join();
-  if (!isNativeField(field) && !FIELDS.has(roleOf(field))) throw new Refusal('wrong_element', `${mention(el)} has no value`, 'dom-text gives its text');
+  if (!isNativeField(field) && !FIELDS.has(roleOf(field)))
+    throw new Refusal('wrong_element', `${mention(el)} has no value`, 'dom-text gives its text');
   const value = readField(field);
   return value && isSecret(field) ? MASK : value;
 }
@@ -36,8 +37,10 @@ export const facts = {
   enabled: (el) => !isDisabled(el),
   checked(el) {
     const state = checkedOf(fieldOf(el));
-    if (state === null) throw new Refusal('wrong_element', `${mention(el)} cannot be checked`, 'choose a checkbox, a radio button or a switch');
+    if (state === null)
+      throw new Refusal('wrong_element', `${mention(el)} cannot be checked`, 'choose a checkbox, a radio button or a switch');
     return state === true;
   },
-  corners: (el) => boxesOf(surfaceOf(el)).flatMap(({ left, top, right, bottom }) => [left, right].flatMap((x) => [top, bottom].map((y) => ({ x, y })))),
+  corners: (el) =>
+    boxesOf(surfaceOf(el)).flatMap(({ left, top, right, bottom }) => [left, right].flatMap((x) => [top, bottom].map((y) => ({ x, y })))),
 };

@@ -22,12 +22,17 @@ export function drawLabels(wholePage) {
     const [box] = surface ? boxesOf(surface) : [];
     if (!el || !surface || !box) continue;
     const onScreen = reaches(box, screenBox());
-    const hit = onScreen ? elementAt((box.left + Math.min(box.right, innerWidth)) / 2, (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2) : null;
+    const hit = onScreen
+      ? elementAt((box.left + Math.min(box.right, innerWidth)) / 2, (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2)
+      : null;
     if (!(onScreen ? reachesTarget(el, surface, hit, true) : wholePage) || !isVisible(surface)) continue;
     const place = `left:${box.left + scrollX}px;top:${box.top + scrollY}px;width:${box.right - box.left}px;height:${box.bottom - box.top}px`;
     const outline = styled('div', `position:absolute;${place};outline:1px solid #c2185b`);
     const side = box.top + scrollY < 12 ? 'top:100%' : 'bottom:calc(100% - 3px)';
-    const tag = styled('span', `position:absolute;left:-1px;${side};padding:0 2px;background:#c2185b;color:#fff;font:bold 11px/12px sans-serif;white-space:nowrap`);
+    const tag = styled(
+      'span',
+      `position:absolute;left:-1px;${side};padding:0 2px;background:#c2185b;color:#fff;font:bold 11px/12px sans-serif;white-space:nowrap`,
+    );
     tag.textContent = `r${number}`;
     outline.append(tag);
     marks.push(outline);

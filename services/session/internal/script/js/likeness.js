@@ -15,4 +15,3 @@ export function sharedWords(a, b) {
   const fewest = Math.min(first.size, second.size);
   return fewest ? [...first].filter((word) => second.has(word)).length / fewest : 1;
 }
-

@@ -33,7 +33,7 @@ const GAP = { text: '', refs: null, kind: Kind.gap, place: 0 };
 
 /** @typedef {{lines: Line[], depths: number[]}} Listing */
 
-/** @type {(block: Block, depth: number, into: Listing) => Listing} */
+/** @type {(block: Block, depth?: number, into?: Listing) => Listing} */
 export function flatten(block, depth = 0, into = { lines: [], depths: [] }) {
   const start = into.lines.length;
   const inner = block.hangs ? depth + 1 : depth;

@@ -2,7 +2,8 @@
 import { closest, elementAt, holds, queryAll } from './dom.js';
 import { isVisible } from './visibility.js';
 
-const POPUPS = '[role=listbox],[role=menu],[role=tooltip],[role=alert],[role=status],[role=dialog],[role=alertdialog],:popover-open,body > *';
+const POPUPS =
+  '[role=listbox],[role=menu],[role=tooltip],[role=alert],[role=status],[role=dialog],[role=alertdialog],:popover-open,body > *';
 
 /** @type {(el: Element) => boolean} */
 function isOnTop(el) {

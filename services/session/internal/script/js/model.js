@@ -1,7 +1,7 @@
 // The page as last walked, and as the agent last saw it.
 import { closest, elementAt } from './dom.js';
-import { askPage } from './hooks-client.js';
 import { examine, frameIds, hasQuestions } from './hints.js';
+import { askPage } from './hooks-client.js';
 import { encode, flatten, sameLine } from './lines.js';
 import { layersOf, openModal } from './modal.js';
 import { forgetPassing, passingLines } from './passing.js';
@@ -37,7 +37,13 @@ export const patience = { listeners: true, nodes: true };
 /** What is drawn on screen must be walked, even if it belongs to a part of the page past the budget. */
 function onScreenPaths() {
   const paths = new Set();
-  for (const [x, y] of [[0.5, 0.5], [0.5, 0.95], [0.06, 0.94], [0.94, 0.94], [0.94, 0.08]]) {
+  for (const [x, y] of [
+    [0.5, 0.5],
+    [0.5, 0.95],
+    [0.06, 0.94],
+    [0.94, 0.94],
+    [0.94, 0.08],
+  ]) {
     closest(elementAt(x * innerWidth, y * innerHeight), (el) => paths.has(el) || !paths.add(el));
   }
   return paths;
@@ -76,7 +82,8 @@ function walkPage({ budget, reuse }) {
 
 /** The whole page as it is now. Unless `thorough`, a page that reports no change is taken at its word.
  * @type {(thorough?: boolean) => Block} */
-export const current = (thorough = false) => (thorough || !latest || gaps.length || poll() || hasQuestions() ? walkPage({ reuse: true }) : latest);
+export const current = (thorough = false) =>
+  thorough || !latest || gaps.length || poll() || hasQuestions() ? walkPage({ reuse: true }) : latest;
 
 /** Makes sure that there is something to compare with. */
 export function baseline() {
@@ -110,7 +117,11 @@ export function look({ budget, quiet }, scope) {
   }
   const page = document.scrollingElement;
   const virtual = !scope && !modal && !gaps.length && listing.lines.length < 1000 && page !== null && isVirtual(page);
-  return { lines: encode(listing), frames: framesIn(listing), value: { ...place(), modal: Boolean(modal), virtual, loading: document.readyState === 'loading' } };
+  return {
+    lines: encode(listing),
+    frames: framesIn(listing),
+    value: { ...place(), modal: Boolean(modal), virtual, loading: document.readyState === 'loading' },
+  };
 }
 
 /** The lines from the first to the last that differ, as the agent saw them and as they are.

@@ -3,7 +3,7 @@ import { attr, childrenOf, referenced, UNDRAWN } from './dom.js';
 import { squash } from './markup.js';
 import { mayBeDecorated, pseudoText } from './pseudo.js';
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from './roles.js';
-import { isSecret, valueOf } from './states.js';
+import { isSecret, shownValue } from './states.js';
 
 /**
  * One computation.
@@ -15,7 +15,19 @@ import { isSecret, valueOf } from './states.js';
  */
 
 /** Roles whose content does not name an ancestor. */
-const OPAQUE = new Set(['menu', 'menubar', 'tree', 'treegrid', 'grid', 'dialog', 'alertdialog', 'tablist', 'toolbar', 'group', 'radiogroup']);
+const OPAQUE = new Set([
+  'menu',
+  'menubar',
+  'tree',
+  'treegrid',
+  'grid',
+  'dialog',
+  'alertdialog',
+  'tablist',
+  'toolbar',
+  'group',
+  'radiogroup',
+]);
 
 /** The name, and whether it is all the text that the element shows.
  * @type {(el: Element, role: string) => {name: string, isContent: boolean}} */
@@ -140,7 +152,7 @@ function textOf(el, naming, direct) {
   const invisible = checked && style.visibility !== 'visible';
   if (!invisible) {
     const embedded = el !== naming.root && (FIELDS.has(role) || el instanceof HTMLSelectElement);
-    const given = embedded ? (isSecret(el) ? '' : valueOf(el, role)) : authored(el, naming).trim() || nativeName(el, naming);
+    const given = embedded ? (isSecret(el) ? '' : shownValue(el, role)) : authored(el, naming).trim() || nativeName(el, naming);
     if (given || embedded) {
       naming.skipped ||= !embedded && Boolean(el.textContent?.trim());
       return ` ${given} `;

@@ -16,13 +16,19 @@ const suspects = new Set();
 
 /** @type {(el: Element) => boolean} */
 const announces = (el) =>
-  /^(alert|status)$/.test(attr(el, 'role') ?? '') || /^(polite|assertive)$/.test(attr(el, 'aria-live') ?? '') || MESSAGE_CLASS.test(`${attr(el, 'class')} ${attr(el, 'id')}`);
+  /^(alert|status)$/.test(attr(el, 'role') ?? '') ||
+  /^(polite|assertive)$/.test(attr(el, 'aria-live') ?? '') ||
+  MESSAGE_CLASS.test(`${attr(el, 'class')} ${attr(el, 'id')}`);
 
 /** @type {(el: Element) => void} */
 function capture(el) {
-  if (!el.isConnected || (el.textContent?.length ?? 0) > 1000 || !el.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return;
+  if (!el.isConnected || (el.textContent?.length ?? 0) > 1000 || !el.checkVisibility({ visibilityProperty: true, opacityProperty: true }))
+    return;
   let depth = 0;
-  const isMessage = closest(el, (at) => depth++ < 4 && at !== document.body && (announces(at) || getComputedStyle(at).position === 'fixed'));
+  const isMessage = closest(
+    el,
+    (at) => depth++ < 4 && at !== document.body && (announces(at) || getComputedStyle(at).position === 'fixed'),
+  );
   const { width, height, bottom, top } = el.getBoundingClientRect();
   const text = isMessage && width > 8 && height > 8 && bottom > 0 && top < innerHeight ? shownText(el) : '';
   if (!text || [...messages.values()].includes(text)) return;
@@ -54,7 +60,9 @@ onMutations.push((records) => {
 export function passingLines(...listings) {
   if (!messages.size) return '';
   const letters = (/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
-  const gone = [...messages].filter(([el, text]) => !el.isConnected || !el.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || shownText(el) !== text);
+  const gone = [...messages].filter(
+    ([el, text]) => !el.isConnected || !el.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || shownText(el) !== text,
+  );
   if (!gone.length) return '';
   const known = letters(listings.flatMap(({ lines }) => lines.map((line) => line.text)).join(''));
   const isKnown = (/** @type {string} */ text) => text.split(' ').every((word) => known.includes(letters(word)));

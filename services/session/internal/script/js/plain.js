@@ -12,7 +12,8 @@ function plain(value, ancestors) {
   const kind = {}.toString.call(value).slice(8, -1);
   if (kind === 'Window') return '[window]';
   if (kind === 'Error' || kind === 'DOMException' || kind === 'RegExp') return `${value}`;
-  if (typeof value.nodeType === 'number' && typeof value.cloneNode === 'function') return value.outerHTML ?? value.nodeValue ?? value.nodeName;
+  if (typeof value.nodeType === 'number' && typeof value.cloneNode === 'function')
+    return value.outerHTML ?? value.nodeValue ?? value.nodeName;
   if (kind !== 'Array' && typeof value.toJSON === 'function') return inner(value.toJSON());
   if (kind !== 'Map' && typeof value[Symbol.iterator] === 'function') return [...value].map(inner);
   const fields = /** @type {Record<string, unknown>} */ ({ __proto__: null });

@@ -75,7 +75,9 @@ export function pseudoText(el, which, inName) {
   if (!content.includes('"') || style.display === 'none' || style.visibility !== 'visible' || (!inName && style.opacity === '0')) return '';
   const [drawn, alternative] = content.replace(/(?:url|image-set)\(.*?"\)+|counters?\(.*?\)/g, '').split(/(?<=^|"|\s) ?\/ (?=")/);
   const strings = ((inName && alternative) || drawn).match(/"(?:[^"\\]|\\.)*"/g) ?? [];
-  const text = strings.map((string) => string.slice(1, -1).replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => (hex ? ' ' : plain))).join('');
+  const text = strings
+    .map((string) => string.slice(1, -1).replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => (hex ? ' ' : plain)))
+    .join('');
   const shown = text.replace(/\p{Co}/gu, ''); // icon fonts
   return style.display === 'inline' || !shown ? shown : ` ${shown} `;
 }

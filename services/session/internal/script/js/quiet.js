@@ -8,7 +8,8 @@ import { roleOf } from './roles.js';
 import { changed, flushMutations } from './watch.js';
 
 // Animating these shows and hides nothing, and moves nothing.
-const COSMETIC = /color$|^(?:background|outline|textDecoration|border\w*Radius|fill|stroke)|Shadow$|^(?:offset|computedOffset|easing|composite)$/i;
+const COSMETIC =
+  /color$|^(?:background|outline|textDecoration|border\w*Radius|fill|stroke)|Shadow$|^(?:offset|computedOffset|easing|composite)$/i;
 // An animation by script is waited for this long.
 const LONGEST_LOOP_MS = 600;
 const POLL_MS = 4;
@@ -102,7 +103,8 @@ export async function quiet({ limitMs, timersMs }) {
     const { timers } = askPage('timers');
     const animations = runningAnimations().filter((animation) => !earlier.has(animation) && Number.isFinite(remainingMs(animation)));
     const stillMoving = now - lastChange < 50 && now - began < LONGEST_LOOP_MS;
-    const worthIt = (/** @type {import('./hooks-client.js').Timer} */ { delay, loops }) => delay <= timersMs && (!loops || (delay < 50 && stillMoving));
+    const worthIt = (/** @type {import('./hooks-client.js').Timer} */ { delay, loops }) =>
+      delay <= timersMs && (!loops || (delay < 50 && stillMoving));
     const busy = timers.some(worthIt) || animations.some((animation) => remainingMs(animation) < left);
     calm = busy || (changed.count !== count && round < 20) ? 0 : calm + 1;
     if (calm > 0 || left <= 0) {

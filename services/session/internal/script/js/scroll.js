@@ -14,7 +14,9 @@ export function chooseScroller(el, across) {
   const area = (/** @type {Element} */ box) => box.clientWidth * box.clientHeight;
   const largestIn = (/** @type {Element} */ outer) =>
     liveEntries()
-      .flatMap((entry) => (entry.el && scrollerOf(entry.el, across) === entry.el && holds(outer, entry.el) && isVisible(entry.el) ? [entry.el] : []))
+      .flatMap((entry) =>
+        entry.el && scrollerOf(entry.el, across) === entry.el && holds(outer, entry.el) && isVisible(entry.el) ? [entry.el] : [],
+      )
       .sort((a, b) => area(b) - area(a))[0];
   if (el) return scrollerOf(el, across) === el ? el : (largestIn(el) ?? scrollerOf(el, across) ?? page);
   const modal = openModal();
@@ -45,7 +47,10 @@ export const positionOf = (box) => ({
  * @type {(box: Element, wanted: string) => Element | null} */
 export function holderOf(box, wanted) {
   const text = fold(wanted);
-  const phrase = new RegExp(`${text.replace(/[^\p{L}\p{N}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)}${/\d$/.test(text) ? '(?!\\d)' : ''}`, 'u');
+  const phrase = new RegExp(
+    `${text.replace(/[^\p{L}\p{N}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)}${/\d$/.test(text) ? '(?!\\d)' : ''}`,
+    'u',
+  );
   const [firstWord] = text.split(' ');
   for (const node of textNodes(box)) {
     if (!node.data.toLowerCase().includes(firstWord)) continue;
@@ -53,7 +58,12 @@ export function holderOf(box, wanted) {
     const holder = closest(parentOf(node), (el) => depth++ < 4 && el !== box && phrase.test(fold(shownText(el))));
     if (holder && isVisible(holder)) return holder;
   }
-  return queryAll('input').find((input) => holds(box, input) && input.getAttribute('type') !== 'password' && phrase.test(fold(/** @type {HTMLInputElement} */ (input).value))) ?? null;
+  return (
+    queryAll('input').find(
+      (input) =>
+        holds(box, input) && input.getAttribute('type') !== 'password' && phrase.test(fold(/** @type {HTMLInputElement} */ (input).value)),
+    ) ?? null
+  );
 }
 
 /** How far a virtual list can be moved without passing over a row: to the end of what it has drawn. @type {(box: Element) => number} */

@@ -20,6 +20,7 @@ export const scrollerOf = (el, across) => closest(el, (at) => (across ? scrollsA
 export function isVirtual(el) {
   const screen = el === document.scrollingElement ? innerHeight : el.clientHeight;
   if (el.scrollHeight < 4 * screen) return false;
+  /** @type {number[]} */
   const tops = [];
   for (const text of textNodes(el)) {
     if (tops.length > MOST_SAMPLED) return false;

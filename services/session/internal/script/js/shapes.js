@@ -8,7 +8,7 @@ import { nameOf } from './names.js';
 import { claim } from './refs.js';
 import { CONTAINERS, LIVE, NAMED_CONTAINERS } from './roles.js';
 import { scrollStates } from './scrollers.js';
-import { statesOf, valueOf } from './states.js';
+import { shownValue, statesOf } from './states.js';
 import { controlLine } from './writer.js';
 
 /** @import {Block, Line} from './lines.js' */
@@ -43,15 +43,25 @@ export function shape(sheet, role, hint, scope) {
 
   const scrolls = style.overflow === 'visible' ? '' : scrollStates(el, style);
   if (scrolls || MEDIA.has(el.localName)) {
-    if (rect.width > 1 && rect.height > 1) addRef(sheet, role && role !== 'listitem' ? role : scrolls ? 'scrollable' : el.localName, nameOf(el, role).name, scrolls + rowCount(el));
+    if (rect.width > 1 && rect.height > 1)
+      addRef(
+        sheet,
+        role && role !== 'listitem' ? role : scrolls ? 'scrollable' : el.localName,
+        nameOf(el, role).name,
+        scrolls + rowCount(el),
+      );
   } else if (hint && hint !== 'list' && !CONTAINERS.has(role) && shapeRoleless(sheet, role, hint)) {
     // it has its line
   } else if (role === 'heading' || LIVE.has(role)) {
     if (short) shapeStatement(block, role, place);
   } else if (role === 'img' || role === 'progressbar' || role === 'meter') {
     const { name } = nameOf(el, role);
-    const value = role === 'img' ? '' : valueOf(el, role);
-    if ((name || role !== 'img') && !scope.mute) putAtHead(block, ownLine(label(role, name) + (value ? ` value=${quote(shorten(value.replace(/\p{Cc}/gu, ' '), 80))}` : ''), Kind.structure, place));
+    const value = role === 'img' ? '' : shownValue(el, role);
+    if ((name || role !== 'img') && !scope.mute)
+      putAtHead(
+        block,
+        ownLine(label(role, name) + (value ? ` value=${quote(shorten(value.replace(/\p{Cc}/gu, ' '), 80))}` : ''), Kind.structure, place),
+      );
   } else if (block.items.length && (CONTAINERS.has(role) || NAMED_CONTAINERS.has(role))) {
     const { name } = nameOf(el, role);
     const rows = rowCount(el);
@@ -103,18 +113,24 @@ function shapeRow(block, place) {
   const under = [];
   /** @type {import('./refs.js').Entry[]} */
   const refs = [];
+  /** @type {string[]} */
   const texts = [];
   for (const cell of block.items) {
     const { lines } = 'items' in cell ? flatten(cell) : { lines: [cell] };
-    if (lines.length > MOST_LINES_IN_A_ROW || lines.some((line) => line.kind === Kind.heading || line.kind === Kind.frame || line.isRow)) return;
+    if (lines.length > MOST_LINES_IN_A_ROW || lines.some((line) => line.kind === Kind.heading || line.kind === Kind.frame || line.isRow))
+      return;
     // A link or a cell that takes clicks is the cell's text, and stays in its column.
-    const inRow = lines.filter((line) => line.kind === Kind.text || ['link', 'columnheader', 'gridcell', 'cell', 'clickable'].includes(line.refs?.[0].role ?? ''));
+    const inRow = lines.filter(
+      (line) => line.kind === Kind.text || ['link', 'columnheader', 'gridcell', 'cell', 'clickable'].includes(line.refs?.[0].role ?? ''),
+    );
     under.push(...lines.filter((line) => !inRow.includes(line)));
     refs.push(...inRow.flatMap((line) => line.refs ?? []));
     texts.push(inRow.map((line) => line.text.trim()).join(' '));
   }
   const text = texts.join(' | ').replace(/[\s|]+$/, (tail) => (texts.at(-1) ? tail : ''));
-  block.items = text.trim() ? [{ text: text.trim(), refs: refs.length ? refs : null, kind: Kind.text, place, isRow: true }, ...under] : under;
+  block.items = text.trim()
+    ? [{ text: text.trim(), refs: refs.length ? refs : null, kind: Kind.text, place, isRow: true }, ...under]
+    : under;
   block.hangs = Boolean(text.trim());
 }
 
@@ -134,7 +150,8 @@ function shapeRoleless(sheet, role, hint) {
   if (rect.height >= TALL && hint !== 'dropzone') return false;
   const { lines, depths } = flatten(block);
   if (!lines.length && (rect.width <= 1 || rect.height <= 1) && style.display !== 'contents') return false;
-  const hasText = lines.some((line) => line.kind === Kind.text && (!line.refs || line.isRow)) || lines.some((line) => line.kind === Kind.heading);
+  const hasText =
+    lines.some((line) => line.kind === Kind.text && (!line.refs || line.isRow)) || lines.some((line) => line.kind === Kind.heading);
   if (hint === 'clickable' && block.controls && !hasText) return false;
   if (hint === 'listens') {
     // Frameworks listen on whole regions. Only a small box, or a row, is itself the thing to click.
@@ -145,13 +162,21 @@ function shapeRoleless(sheet, role, hint) {
   const kind = hint === 'draggable' || hint === 'dropzone' ? hint : KEPT_ROLES.has(role) ? role : 'clickable';
   const given = role === 'img' || attr(el, 'aria-label') !== null || attr(el, 'aria-labelledby') !== null ? nameOf(el, role).name : '';
   const [first] = lines;
-  const leads = first && isPlain(first) && first.text.length <= LONGEST_NAME && /[\p{L}\p{N}]/u.test(first.text) && (!given || given === first.text);
+  const leads =
+    first && isPlain(first) && first.text.length <= LONGEST_NAME && /[\p{L}\p{N}]/u.test(first.text) && (!given || given === first.text);
   const symbol = lines.length === 1 && isPlain(first) && !leads && first.text.length <= 4 ? first.text.replace(/\p{Co}/gu, '') : undefined;
-  const picture = lines.length === 1 && !first.refs && first.text.startsWith('img \x03') ? first.text.slice(5, first.text.indexOf('\x04')) : undefined;
-  const name = leads ? first.text.trim() : given || picture || (lines.length && symbol === undefined ? '' : nameOf(el, role).name || symbol || guessName(el));
+  const picture =
+    lines.length === 1 && !first.refs && first.text.startsWith('img \x03') ? first.text.slice(5, first.text.indexOf('\x04')) : undefined;
+  const name = leads
+    ? first.text.trim()
+    : given || picture || (lines.length && symbol === undefined ? '' : nameOf(el, role).name || symbol || guessName(el));
   const rest = leads || symbol !== undefined || (picture && first.text.endsWith(`${picture}\x04`)) ? 1 : 0;
   // Where no name is shown, the text inside still tells this one from its neighbours.
-  const entry = claim(el, kind, name || shorten(lines.find((line) => line.kind !== Kind.control)?.text.replace(/\p{Cc}/gu, '') ?? '', LONGEST_NAME));
+  const entry = claim(
+    el,
+    kind,
+    name || shorten(lines.find((line) => line.kind !== Kind.control)?.text.replace(/\p{Cc}/gu, '') ?? '', LONGEST_NAME),
+  );
   const head = controlLine(entry, name, statesOf(el, kind, name), place);
   if (rest) block.items = [head, ...nest(block, lines.slice(1), depths.slice(1))];
   if (rest) block.hangs = true;

@@ -33,7 +33,8 @@ export const isReadOnly = (el) => (isNativeField(el) && el.readOnly) || attr(el,
 
 /** True, false or 'mixed'; null for what cannot be checked. @type {(el: Element) => boolean | 'mixed' | null} */
 export function checkedOf(el) {
-  if (el instanceof HTMLInputElement && (el.type === 'checkbox' || el.type === 'radio')) return el.indeterminate && el.type === 'checkbox' ? 'mixed' : el.checked;
+  if (el instanceof HTMLInputElement && (el.type === 'checkbox' || el.type === 'radio'))
+    return el.indeterminate && el.type === 'checkbox' ? 'mixed' : el.checked;
   const state = attr(el, 'aria-checked') ?? attr(el, 'aria-pressed');
   if (state === null) return CHECKABLE.has(attr(el, 'role') ?? '') ? false : null;
   return state === 'mixed' ? 'mixed' : state === 'true';
@@ -47,12 +48,13 @@ export function shownText(el) {
 }
 
 /** The value as a person reads it. Secrets are not masked here. @type {(el: Element, role: string) => string} */
-export function valueOf(el, role) {
+export function shownValue(el, role) {
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => squash(option.label)).join(', ');
   if (el instanceof HTMLInputElement && el.type === 'file') return [...(el.files ?? [])].map((file) => file.name).join(', ');
   const spoken = role === 'slider' || role === 'spinbutton' ? attr(el, 'aria-valuetext') : null;
   if (isNativeField(el)) return (role === 'slider' && spoken) || el.value;
-  if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return attr(el, 'value') === null ? '' : `${el.value} of ${el.max}`;
+  if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement)
+    return attr(el, 'value') === null ? '' : `${el.value} of ${el.max}`;
   if (el instanceof HTMLElement && (isEditor(el) || role === 'textbox')) return editorText(el);
   return spoken ?? attr(el, 'aria-valuenow') ?? (role === 'combobox' && !el.querySelector('input,[role=listbox]') ? shownText(el) : '');
 }
@@ -77,7 +79,9 @@ export function optionsOf(el) {
 
 /** @type {(select: HTMLSelectElement) => string} */
 function optionList(select) {
-  const labels = [...select.options].filter((option) => !option.hidden && !option.disabled).map((option) => shorten(squash(option.label), 60));
+  const labels = [...select.options]
+    .filter((option) => !option.hidden && !option.disabled)
+    .map((option) => shorten(squash(option.label), 60));
   const listed = labels.slice(0, MOST_OPTIONS).map((text) => (/^[^|"=]+$/.test(text) ? text : quote(text)));
   if (labels.length > MOST_OPTIONS) listed.push(`… ${labels.length - MOST_OPTIONS} more`);
   return listed.length ? ` options=${listed.join('|')}` : '';
@@ -85,9 +89,10 @@ function optionList(select) {
 
 /** @type {(el: Element, role: string, name: string) => string} */
 function valuePart(el, role, name) {
-  const value = valueOf(el, role);
+  const value = shownValue(el, role);
   if (value && isSecret(el)) return ` value=${quote(MASK)}`;
-  if (value.length > LONGEST_VALUE) return ` value=${quoteValue(shorten(value, LONGEST_VALUE))} (${value.length} characters; dom-value gives all)`;
+  if (value.length > LONGEST_VALUE)
+    return ` value=${quoteValue(shorten(value, LONGEST_VALUE))} (${value.length} characters; dom-value gives all)`;
   if (value) return ` value=${quoteValue(value)}`;
   const placeholder = squash(attr(el, 'placeholder') ?? '');
   return placeholder && fold(placeholder) !== fold(name) ? ` placeholder=${quote(placeholder)}` : '';

@@ -2,7 +2,20 @@
 import { aim, FRAMED, reveal, surfaceOf } from './aim.js';
 import { chooseNative, findOption, hasChosen, missingOption, noteClosedState, shows } from './choices.js';
 import { attr, focused, holds, queryAll } from './dom.js';
-import { agrees, announceChange, fieldOf, focus, kindOf, mismatch, pickedValue, placeCaret, readField, requireFit, requireWritable, suggests } from './fields.js';
+import {
+  agrees,
+  announceChange,
+  fieldOf,
+  focus,
+  kindOf,
+  mismatch,
+  pickedValue,
+  placeCaret,
+  readField,
+  requireFit,
+  requireWritable,
+  suggests,
+} from './fields.js';
 import { guardKeys, guardPointer } from './guard.js';
 import { droppable, frameIds } from './hints.js';
 import { cite, Refusal } from './markup.js';
@@ -21,8 +34,8 @@ import { held, isShown, mention, resolve } from './targets.js';
 let subject = null;
 
 /** Finds an element to act on. @type {(target: Target, refine?: (el: Element) => Element) => Element} */
-function engage(target, refine = (el) => el) {
-  const el = refine(resolve(target));
+function engage(target, refine = undefined) {
+  const el = refine ? refine(resolve(target)) : resolve(target);
   baseline();
   const entry = entryOf(el);
   if (entry) acted.add(entry);
@@ -83,7 +96,8 @@ export const steps = {
     const el = engage(target, fieldOf);
     const kind = kindOf(el);
     if (text !== undefined && kind !== 'text' && kind !== 'picked') {
-      if (kind === '' || kind === 'file') throw wrong(el, 'is not a field that takes a value', kind ? 'use upload' : 'click it, or choose a field');
+      if (kind === '' || kind === 'file')
+        throw wrong(el, 'is not a field that takes a value', kind ? 'use upload' : 'click it, or choose a field');
       return { kind };
     }
     if (!anything && (kind === '' || kind === 'file' || kind === 'check')) throw wrong(el, 'takes no text', 'choose a field, or use press');
@@ -92,7 +106,14 @@ export const steps = {
     const picked = kind === 'picked' && text !== undefined && el instanceof HTMLInputElement ? pickedValue(el, text) : undefined;
     if (text !== undefined && kind === 'text') requireFit(el, text);
     const { points, scrolled } = aimAtField(el);
-    return { kind, points, scrolled, picked, was: readField(el), ...(FRAMED || scrolled ? {} : steps.focus({ replace, picked, anything })) };
+    return {
+      kind,
+      points,
+      scrolled,
+      picked,
+      was: readField(el),
+      ...(FRAMED || scrolled ? {} : steps.focus({ replace, picked, anything })),
+    };
   },
 
   /** The second half of `enter`. In a child frame it waits until the frames around have been checked.
@@ -130,13 +151,18 @@ export const steps = {
       beginAction();
       return { native: true, labels: chooseNative(el, wishes) };
     }
-    if (kindOf(el) !== 'choice' && !el.matches('[aria-haspopup],[aria-expanded],[role=combobox],[role=tree],[aria-autocomplete],[autocomplete=off]') && entryOf(el)?.role !== 'clickable') {
+    if (
+      kindOf(el) !== 'choice' &&
+      !el.matches('[aria-haspopup],[aria-expanded],[role=combobox],[role=tree],[aria-autocomplete],[autocomplete=off]') &&
+      entryOf(el)?.role !== 'clickable'
+    ) {
       throw wrong(el, 'is not a list to choose from', 'click it, and then the option that appears');
     }
     noteClosedState();
     const isList = /listbox|radiogroup|tree/.test(roleOf(el));
     const multiple = attr(el, 'aria-multiselectable') === 'true';
-    if (isList && !multiple && wishes.length > 1) throw new Refusal('invalid_value', `${mention(el)} takes one option, not ${wishes.length}`, 'give one, in quotes if it has spaces');
+    if (isList && !multiple && wishes.length > 1)
+      throw new Refusal('invalid_value', `${mention(el)} takes one option, not ${wishes.length}`, 'give one, in quotes if it has spaces');
     const editable = kindOf(el) === 'text' && !isReadOnly(el);
     // Text that was only typed into a combobox has not been chosen.
     const already = !isList && wishes.every(({ text }) => shows(el, text)) && !(editable && readField(el));
@@ -164,8 +190,10 @@ export const steps = {
     const el = engage(target);
     const inputs = queryAll('input[type=file]').filter((input) => holds(el, input));
     const input = el instanceof HTMLLabelElement && el.control ? el.control : inputs.length === 1 ? inputs[0] : null;
-    if (!(input instanceof HTMLInputElement) || input.type !== 'file') return { direct: false, tryDrop: droppable.has(el) || !CONTROLS.has(roleOf(el)) };
-    if (isDisabled(input)) throw new Refusal('disabled', `${mention(el)} is disabled`, 'do first what the page requires to enable it', true);
+    if (!(input instanceof HTMLInputElement) || input.type !== 'file')
+      return { direct: false, tryDrop: droppable.has(el) || !CONTROLS.has(roleOf(el)) };
+    if (isDisabled(input))
+      throw new Refusal('disabled', `${mention(el)} is disabled`, 'do first what the page requires to enable it', true);
     if (count > 1 && !input.multiple) throw new Refusal('invalid_value', `${mention(el)} takes one file, not ${count}`, 'upload one');
     if (isShown(el)) aim(el, { passive: true });
     beginAction();
@@ -203,7 +231,11 @@ function aimAtField(el) {
     return aim(el, {});
   } catch (refusal) {
     const own = el.getBoundingClientRect();
-    for (let up = el.parentElement, depth = 0; up && depth < 3 && refusal instanceof Refusal && refusal.fail.code === 'covered'; up = up.parentElement, depth++) {
+    for (
+      let up = el.parentElement, depth = 0;
+      up && depth < 3 && refusal instanceof Refusal && refusal.fail.code === 'covered';
+      up = up.parentElement, depth++
+    ) {
       if (up.getBoundingClientRect().height > own.height + 48) break;
       try {
         return aim(up, { passive: true, stay: true });
@@ -225,12 +257,22 @@ export function verify({ value, differs, typed, checked, chosen, slider }) {
   /** @type {(what: string, next: string) => Refusal} */
   const refusal = (what, next) => new Refusal('no_effect', `${mention(el)} ${what}`, next);
   if (value !== undefined && !agrees(readField(el), value)) throw mismatch(el, value);
-  if (differs !== undefined && readField(el) === differs) throw refusal('did not take the keys', 'the page refused the text; try the form that it expects');
-  if (typed && isNativeField(el) && el.value.length === el.maxLength && holds(el, focused()) && !el.value.endsWith(typed.slice(-el.maxLength)) && el.maxLength > 1) {
+  if (differs !== undefined && readField(el) === differs)
+    throw refusal('did not take the keys', 'the page refused the text; try the form that it expects');
+  if (
+    typed &&
+    isNativeField(el) &&
+    el.value.length === el.maxLength &&
+    holds(el, focused()) &&
+    !el.value.endsWith(typed.slice(-el.maxLength)) &&
+    el.maxLength > 1
+  ) {
     throw refusal(`took only part of the text, since it holds at most ${el.maxLength} characters`, 'shorten the text');
   }
-  if (checked !== undefined && checkedOf(el) !== checked) throw refusal(`is still ${checked ? 'unchecked' : 'checked'}`, 'the page refused the change');
-  if (slider !== undefined && sliderValue(el) !== slider) throw refusal(`stands at ${sliderValue(el)}, not ${slider}`, 'give a value that its steps reach');
+  if (checked !== undefined && checkedOf(el) !== checked)
+    throw refusal(`is still ${checked ? 'unchecked' : 'checked'}`, 'the page refused the change');
+  if (slider !== undefined && sliderValue(el) !== slider)
+    throw refusal(`stands at ${sliderValue(el)}, not ${slider}`, 'give a value that its steps reach');
   const missing = chosen?.find((text) => !hasChosen(el, text));
   if (missing !== undefined) throw refusal(`does not show ${cite(missing)} as chosen`, 'the page refused the choice; look at it again');
 }

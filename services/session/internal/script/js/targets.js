@@ -1,4 +1,6 @@
 // Finds the element that a ref or a selector stands for.
+
+import { isStyledByLabel } from './controls.js';
 import { closest, holds, parentOf, queryAll, textNodes } from './dom.js';
 import { frameElements } from './hints.js';
 import { sharedWords } from './likeness.js';
@@ -8,7 +10,6 @@ import { nameOf } from './names.js';
 import { describe, entryNumbered, entryOf, liveEntries } from './refs.js';
 import { roleOf } from './roles.js';
 import { shownText } from './states.js';
-import { isStyledByLabel } from './controls.js';
 import { isVisible } from './visibility.js';
 
 /** @import {Entry} from './refs.js' */
@@ -41,7 +42,8 @@ export function nearestMatch(role, name, context) {
   let bestScore = 0;
   for (const entry of liveEntries()) {
     const alike = entry.name === name ? 2 : name && entry.name ? sharedWords(fold(name), fold(entry.name)) : 0;
-    const score = alike && alike + Number(entry.role === role) / 2 + (context && entry.context.text ? sharedWords(context, entry.context.text) : 0);
+    const score =
+      alike && alike + Number(entry.role === role) / 2 + (context && entry.context.text ? sharedWords(context, entry.context.text) : 0);
     if (score > bestScore && entry.el && isShown(entry.el)) [best, bestScore] = [entry, score];
   }
   return best ? `the nearest match is ${withContext(best)}` : '';
@@ -62,8 +64,13 @@ function byRef(number) {
   if (entry.el?.isConnected) return entry.el;
   const successor = el?.isConnected ? entryOf(el) : undefined;
   const why = entry.ambiguous ? 'was redrawn among identical ones' : 'is no longer on the page';
-  const nearest = nearestMatch(entry.role, entry.name, entry.context.text) || (successor ? `in its place is ${withContext(successor)}` : '');
-  throw new Refusal('stale_ref', `${REF}${number}${REF_END} ${label(entry.role, shorten(entry.name, 80))}${inRow(entry)} ${why}`, nearest || 'take a new snapshot');
+  const nearest =
+    nearestMatch(entry.role, entry.name, entry.context.text) || (successor ? `in its place is ${withContext(successor)}` : '');
+  throw new Refusal(
+    'stale_ref',
+    `${REF}${number}${REF_END} ${label(entry.role, shorten(entry.name, 80))}${inRow(entry)} ${why}`,
+    nearest || 'take a new snapshot',
+  );
 }
 
 /** @type {(wanted: string) => Element[]} */
@@ -77,7 +84,8 @@ function byText(wanted) {
   const holders = new Set();
   for (const node of textNodes(document.documentElement)) {
     let depth = 0;
-    const holder = node.data.toLowerCase().includes(firstWord) && closest(parentOf(node), (el) => depth++ < 4 && fold(shownText(el)).includes(text));
+    const holder =
+      node.data.toLowerCase().includes(firstWord) && closest(parentOf(node), (el) => depth++ < 4 && fold(shownText(el)).includes(text));
     if (holder && isVisible(holder)) holders.add(holder);
   }
   const innermost = [...holders].filter((el) => ![...holders].some((other) => other !== el && holds(el, other)));

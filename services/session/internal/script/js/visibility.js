@@ -61,7 +61,9 @@ export function isBlanked(el, style) {
 
 /** @type {(animation: Animation) => boolean} */
 const isFadingIn = (animation) =>
-  animation.playState === 'running' && animation.effect instanceof KeyframeEffect && Number(animation.effect.getKeyframes().at(-1)?.opacity) > FAINT;
+  animation.playState === 'running' &&
+  animation.effect instanceof KeyframeEffect &&
+  Number(animation.effect.getKeyframes().at(-1)?.opacity) > FAINT;
 
 /** @type {(clipPath: string) => boolean} */
 function clipsAll(clipPath) {
@@ -139,7 +141,8 @@ export function frameAround(el) {
 
 /** Native controls are often made transparent and laid over a drawing of themselves. @type {(el: Element) => boolean} */
 export const mayBeTransparent = (el) =>
-  el instanceof HTMLSelectElement || (el instanceof HTMLInputElement && (['checkbox', 'radio', 'file', 'range'].includes(el.type) || el.role === 'combobox'));
+  el instanceof HTMLSelectElement ||
+  (el instanceof HTMLInputElement && (['checkbox', 'radio', 'file', 'range'].includes(el.type) || el.role === 'combobox'));
 
 /** Whether a person can see the element, if need be after scrolling. @type {(el: Element) => boolean} */
 export function isVisible(el) {
@@ -179,7 +182,13 @@ function mayHavePictureBehind(el) {
   const rect = el.getBoundingClientRect();
   for (let /** @type {Element | null} */ at = el, /** @type {Element | null} */ from = null; at; from = at, at = parentOf(at)) {
     const style = getComputedStyle(at);
-    if (style.backgroundImage !== 'none' || style.textShadow !== 'none' || style.mixBlendMode !== 'normal' || /fixed|absolute|sticky/.test(style.position)) return true;
+    if (
+      style.backgroundImage !== 'none' ||
+      style.textShadow !== 'none' ||
+      style.mixBlendMode !== 'normal' ||
+      /fixed|absolute|sticky/.test(style.position)
+    )
+      return true;
     if (['::before', '::after'].some((pseudo) => getComputedStyle(/** @type {Element} */ (at), pseudo).content !== 'none')) return true;
     const overlaps = (/** @type {Element} */ other) => other !== from && reaches(other.getBoundingClientRect(), rect);
     if (from && at.childElementCount < 200 && getComputedStyle(from).display !== 'inline' && [...at.children].some(overlaps)) return true;
@@ -195,11 +204,16 @@ export function isLegible(el, style, isBox) {
   if (el instanceof SVGElement) return style.fill !== 'none' || style.stroke !== 'none';
   if (isBox) {
     const indent = style.textIndent;
-    if (indent !== '0px' && (indent.endsWith('%') ? Math.abs(Number.parseFloat(indent)) >= 100 : Math.abs(Number.parseFloat(indent)) > 900)) return false;
+    if (indent !== '0px' && (indent.endsWith('%') ? Math.abs(Number.parseFloat(indent)) >= 100 : Math.abs(Number.parseFloat(indent)) > 900))
+      return false;
   }
   const ink = style.webkitTextFillColor;
   if (CLEAR.test(ink)) {
-    return style.textShadow !== 'none' || style.webkitTextStrokeWidth !== '0px' || closest(el, (at) => getComputedStyle(at).backgroundClip.includes('text')) !== null;
+    return (
+      style.textShadow !== 'none' ||
+      style.webkitTextStrokeWidth !== '0px' ||
+      closest(el, (at) => getComputedStyle(at).backgroundClip.includes('text')) !== null
+    );
   }
   return ink !== backdropOf(el, style) || mayHavePictureBehind(el);
 }

@@ -9,7 +9,17 @@ import { mayBeDecorated, pseudoText, scanRoot } from './pseudo.js';
 import { reconcile } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
 import { shape, TALL } from './shapes.js';
-import { forgetBackdrops, frameAround, inside, isBlanked, isCollapsed, isLegible, mayBeTransparent, placed, reaches } from './visibility.js';
+import {
+  forgetBackdrops,
+  frameAround,
+  inside,
+  isBlanked,
+  isCollapsed,
+  isLegible,
+  mayBeTransparent,
+  placed,
+  reaches,
+} from './visibility.js';
 import { changed, keepAnEyeOn, observe } from './watch.js';
 import { Writer } from './writer.js';
 
@@ -32,7 +42,20 @@ import { Writer } from './writer.js';
 export const blocks = new WeakMap();
 
 /** Elements that draw something other than their children. */
-const REPLACED = new Set(['iframe', 'frame', 'img', 'canvas', 'video', 'audio', 'select', 'textarea', 'input', 'progress', 'meter', 'embed']);
+const REPLACED = new Set([
+  'iframe',
+  'frame',
+  'img',
+  'canvas',
+  'video',
+  'audio',
+  'select',
+  'textarea',
+  'input',
+  'progress',
+  'meter',
+  'embed',
+]);
 const HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'header', 'footer', 'main', 'nav', 'p', 'body']);
 const NONSPACE = /\S/;
 
@@ -56,7 +79,17 @@ export class Walk {
     this.writer = new Writer({ block: this.tree, rect, view: rect, place: Place.onScreen, style: getComputedStyle(root) });
     forgetCaches();
     try {
-      if (frame) this.element(root, { frame, cursor: 'auto', clipped: false, mute: false, inControl: false, pinned: false, fresh: !options.reuse, delegate: null });
+      if (frame)
+        this.element(root, {
+          frame,
+          cursor: 'auto',
+          clipped: false,
+          mute: false,
+          inControl: false,
+          pinned: false,
+          fresh: !options.reuse,
+          delegate: null,
+        });
       this.writer.flush();
     } finally {
       reconcile();
@@ -70,7 +103,8 @@ export class Walk {
     if (UNDRAWN.has(tag)) return;
     const style = getComputedStyle(el);
     const { display } = style;
-    if (display === 'none' || display === '' || (display !== 'contents' && isBlanked(el, style) && !mayBeTransparent(el))) return keepAnEyeOn(el);
+    if (display === 'none' || display === '' || (display !== 'contents' && isBlanked(el, style) && !mayBeTransparent(el)))
+      return keepAnEyeOn(el);
     if (tag === 'br') return this.writer.flush();
     const scope = !outer.fresh && changed.subtrees.has(el) ? { ...outer, fresh: true } : outer;
     const role = roleOf(el);
@@ -112,7 +146,8 @@ export class Walk {
     if (!isBlock && shown && style.display !== 'inline' && writeInline(this, el, style, role, scope)) return;
 
     // A plain box in running text, such as an icon or a clipped word, ends no line unless it has lines of its own.
-    const plain = !isBlock && !role && !hint && el.localName !== 'label' && !/auto|scroll/.test(style.overflow) && el.localName !== 'canvas';
+    const plain =
+      !isBlock && !role && !hint && el.localName !== 'label' && !/auto|scroll/.test(style.overflow) && el.localName !== 'canvas';
     if (plain && !REPLACED.has(el.localName)) return this.children(el, style, scope, true);
     writer.flush();
     const parent = writer.sheet;
@@ -121,7 +156,11 @@ export class Walk {
     if (shown && CONTROLS.has(role)) writeControl(this, el, style, role, scope);
     else {
       const inner = el instanceof HTMLLabelElement && shown ? showsThroughLabel(this, el, scope) : scope;
-      if (hint) Object.assign(inner, { delegate: hint === 'list' ? el : null, inControl: inner.inControl || (hint === 'clickable' && rect.height < TALL) });
+      if (hint)
+        Object.assign(inner, {
+          delegate: hint === 'list' ? el : null,
+          inControl: inner.inControl || (hint === 'clickable' && rect.height < TALL),
+        });
       if (style.contentVisibility !== 'hidden') this.children(el, style, inner, true);
       writer.flush();
       if (shown) shape(writer.sheet, role, hint, scope);
@@ -137,9 +176,20 @@ export class Walk {
   skip(el, rect, circumstances, scope) {
     const { writer, options } = this;
     let block = scope.fresh || changed.paths.has(el) ? undefined : blocks.get(el);
-    if (block && (block.gap || block.width !== rect.width || Math.abs(block.height - rect.height) > 0.1 || block.circumstances !== circumstances)) block = undefined;
+    if (
+      block &&
+      (block.gap || block.width !== rect.width || Math.abs(block.height - rect.height) > 0.1 || block.circumstances !== circumstances)
+    )
+      block = undefined;
     // A short block is reshaped from all its lines, so it must be walked whole.
-    if (!block && options.budget && writer.used > options.budget && rect.top > 0 && writer.sheet.rect.height >= TALL && !options.needed?.has(el)) {
+    if (
+      !block &&
+      options.budget &&
+      writer.used > options.budget &&
+      rect.top > 0 &&
+      writer.sheet.rect.height >= TALL &&
+      !options.needed?.has(el)
+    ) {
       block = { ...newBlock(el, 0, 0, 0), gap: true };
       blocks.set(el, block);
       this.gaps.push(block);
@@ -205,7 +255,16 @@ const isCell = (el) => el instanceof HTMLTableCellElement || /cell|header/.test(
 const summaryOf = (details) => [...details.querySelectorAll(':scope > summary')].slice(0, 1);
 
 /** @type {(el: Element, width: number, height: number, circumstances: number) => Block} */
-const newBlock = (el, width, height, circumstances) => ({ el, items: [], hangs: false, gap: false, width, height, controls: 0, circumstances });
+const newBlock = (el, width, height, circumstances) => ({
+  el,
+  items: [],
+  hangs: false,
+  gap: false,
+  width,
+  height,
+  controls: 0,
+  circumstances,
+});
 
 function forgetCaches() {
   forgetRows();
