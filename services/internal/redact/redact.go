@@ -5,7 +5,7 @@ import "regexp"
 
 const (
 	sensitive = `(?:[\w.-]*(?:password|passwd|secret|token|api[_-]?key|authorization|cookie|session[_-]?id|signature)|pwd|pass)`
-	mask       = "[redacted]"
+	mask      = "[redacted]"
 )
 
 var (
