@@ -26,7 +26,7 @@ import (
 
 const launchLimit = 45 * time.Second
 
-var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]{0,63}$`)
+var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
 
 func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
@@ -82,7 +82,7 @@ func (r *relay) findOrAdd(wanted *browser) (b *browser, fresh bool) {
 }
 
 func (r *relay) profileDir(program, name, runDir string) (string, error) {
-	if name != "" && !profileName.MatchString(name) {
+	if name != "" && (len([]rune(name)) > 64 || !profileName.MatchString(name)) {
 		return "", fault.New(fault.Usage, "%q is no profile name", name).Hint("use up to 64 letters, digits, spaces, dots, - and _")
 	}
 	named, temporary := filepath.Join(r.home.Profiles(), name), filepath.Join(runDir, "profile")

@@ -11,6 +11,8 @@ var unusedFeatures = []string{
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "SpareRendererForSitePerProcess",
 	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication", "NetworkTimeServiceQuerying",
 	"BackForwardCache", "Prerender2", "PaintHolding",
+	// After each input event, this holds back the page's tasks until the next frame.
+	"DeferRendererTasksAfterInput",
 }
 
 var commonFlags = []string{
