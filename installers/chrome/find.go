@@ -21,7 +21,7 @@ type Search struct {
 	Home configs.Home
 }
 
-// Find returns the program of Chrome, Chromium, Edge or Brave, in that order.
+// Find returns the program of Chrome, Chromium, Edge, Brave or a downloaded Chrome for Testing, in that order.
 func Find(search Search) (string, error) {
 	if search.Program != "" {
 		if program := firstProgram(onPath(search.Path, search.Program)); program != "" {
@@ -30,11 +30,12 @@ func Find(search Search) (string, error) {
 		return "", fault.New(fault.NoBrowser, "there is no browser to run at %s", search.Program).
 			Hint("correct --chrome-path, CHROME_PATH or chromePath in the config")
 	}
-	if program := firstProgram(candidates(runtime.GOOS, search, os.Getenv)); program != "" {
+	downloaded := filepath.Join(search.Home.Chrome(), TestingBuild(runtime.GOOS, runtime.GOARCH).Program)
+	if program := firstProgram(append(candidates(runtime.GOOS, search, os.Getenv), downloaded)); program != "" {
 		return program, nil
 	}
 	return "", fault.New(fault.NoBrowser, "no Chrome, Chromium, Edge or Brave was found").
-		Hint("install one, or set CHROME_PATH to its program")
+		Hint("install one (`make browser` in tabrail's source does), or set CHROME_PATH to its program")
 }
 
 func firstProgram(paths []string) string {

@@ -1,0 +1,71 @@
+# Every target installs what it needs: into .tools/ where it can, else with the system's package manager.
+
+LINT_VERSION := v2.15.0
+PEERS := agent-browser@0.41.2 @playwright/mcp@0.0.88 chrome-devtools-mcp@1.17.0 gpt-tokenizer@4.1.2
+# Further arguments of tests/race/run.mjs, such as RACE="--runs 3".
+RACE :=
+
+TOOLS := $(CURDIR)/.tools
+SETUP := sh installers/setup.sh
+LINT := .tools/golangci-lint-$(LINT_VERSION)
+# Make looks up the first word of a simple command on its own PATH, hence `env` before node and npm.
+export PATH := $(TOOLS)/node/bin:$(PATH)
+export CGO_ENABLED := 0
+# Tests and the demo have homes of their own, in which a downloaded browser would not be found.
+WITH_BROWSER := CHROME_PATH="$$(.tools/getchrome -find)"
+WITH_DOCS := PYTHON_DOCS="$$($(SETUP) docs-folder)"
+
+.PHONY: build install browser demo test lint go-test gauntlet bench docs node clean
+.NOTPARALLEL:
+
+build:
+	go build -o bin/ ./cmd/...
+
+install:
+	go install ./cmd/...
+
+browser:
+	@go build -o .tools/ ./installers/getchrome
+	@$(SETUP) browser
+
+demo: build browser
+	@$(WITH_BROWSER) sh docs/demo/demo.sh
+
+test: lint go-test gauntlet
+
+lint: $(LINT) tests/node_modules/.package-lock.json
+	$(LINT) run --allow-parallel-runners ./...
+	tests/node_modules/.bin/biome ci .
+	tests/node_modules/.bin/tsc -p .
+	GOOS=darwin go vet ./...
+	GOOS=windows go vet ./...
+
+# One package at a time: the end-to-end tests share the machine with their browsers.
+go-test: browser
+	@$(SETUP) compiler xvfb docs
+	CGO_ENABLED=1 go build -race -o .tools/race/ ./cmd/...
+	$(WITH_BROWSER) $(WITH_DOCS) TABRAIL_TEST_BIN="$(TOOLS)/race" CGO_ENABLED=1 go test -race -count=1 -p 1 ./...
+
+gauntlet: build browser node
+	$(WITH_BROWSER) TABRAIL=bin/tabrail node tests/gauntlet/run.mjs --tool tabrail
+
+bench: build browser
+	@NODE_NEEDED=20.19 $(SETUP) node docs
+	env npm install --prefix .tools/peers --save-exact --ignore-scripts --no-audit --no-fund --loglevel error $(PEERS)
+	$(WITH_BROWSER) TABRAIL=bin/tabrail PEERS=.tools/peers/node_modules node tests/race/run.mjs \
+		--tools tabrail-cli,agent-browser,playwright-mcp,chrome-devtools-mcp --site "$$($(SETUP) docs-folder)" $(RACE)
+
+docs:
+	go test ./cmd/internal/cli -run TestCommandsPageIsCurrent -count=1 -update
+
+node:
+	@$(SETUP) node
+
+tests/node_modules/.package-lock.json: tests/package-lock.json | node
+	env npm ci --prefix tests --no-audit --no-fund
+
+$(LINT):
+	@LINT_VERSION=$(LINT_VERSION) $(SETUP) linter
+
+clean:
+	rm -rf bin .tools tests/node_modules
