@@ -56,6 +56,11 @@ type Action struct {
 
 	timers  time.Duration
 	settled bool
+	// expected is read back by the next settle, and unmet is how the result differed.
+	expected page.Options
+	unmet    error
+	// landing is set once the reply is to be a first look.
+	landing bool
 	pending []string
 	remark  string
 	notes   []string
@@ -165,6 +170,7 @@ func Explain(err error) error {
 // begin marks the moment from which the page may have been changed, and what it does is the action's doing.
 func (a *Action) begin() {
 	a.sent, a.settled = true, false
+	a.Page.Outdate()
 	if a.endWork == nil {
 		a.endWork = a.tab.BeginAction()
 	}

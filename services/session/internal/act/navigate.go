@@ -203,7 +203,7 @@ func Arrive(ctx context.Context, stage Stage) (ops.ActionOut, error) {
 
 // land waits until a new document is worth looking at, and looks.
 func (a *Action) land(ctx context.Context) (ops.ActionOut, error) {
-	a.frame, a.pending = a.Page.Main(), nil
+	a.frame, a.pending, a.landing = a.Page.Main(), nil, true
 	state := a.tab.State()
 	if state.Failure != "" {
 		a.tab.ForgetNotes()

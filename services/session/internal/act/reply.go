@@ -104,6 +104,9 @@ func (a *Action) follow(ctx context.Context) (ops.ActionOut, error) {
 			return out, err
 		}
 	}
+	if state.Popups > a.start.Popups || state.Moves > a.start.Moves || len(a.tab.Set().Downloading()) > 0 {
+		a.Page.Outdate() // the waits around here take time
+	}
 	// A navigation that has ended on the same page may have become a download.
 	a.tab.AwaitDownloads(staying, state.Moves > a.start.Moves && state.URL == a.start.URL || state.Popups > a.start.Popups, quietLimit)
 	return a.describeChanges(staying, state.URL != a.start.URL)

@@ -2,10 +2,10 @@ package act
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
+	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/services/session/internal/page"
 )
 
@@ -19,43 +19,54 @@ type verdict struct {
 }
 
 // settle lifts the guard and waits until the requests, timers and animations that the action started have ended.
+// It then reads the result back, if one is expected, and leaves the verdict on that in a.unmet.
 func (a *Action) settle(ctx context.Context) (verdict, error) {
 	var seen verdict
 	until := time.Now().Add(quietLimit)
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < 2*quietLimit {
 		until = time.Now().Add(time.Until(deadline) / 2) // the reply needs time too
 	}
+	defer func() { a.expected = nil }()
 	for first := true; ; first = false {
 		var quiet struct {
 			Verdict verdict  `json:"verdict"`
 			Pending []string `json:"pending"`
 		}
-		options := page.Options{"limitMs": time.Until(until).Milliseconds(), "timersMs": a.timers.Milliseconds()}
-		err := a.frame.Continue(ctx, "quiet", options, &quiet)
-		if errors.Is(err, page.ErrReplaced) {
-			// Input that has replaced or removed its frame has arrived.
-			quiet.Verdict, a.frame = verdict{Arrived: true}, a.Page.Main()
-			err = a.frame.Call(ctx, "quiet", options, nil)
+		options := page.Options{
+			"limitMs": time.Until(until).Milliseconds(), "timersMs": a.timers.Milliseconds(),
+			"report": a.rest == "" && !a.landing && a.frame.Parent == nil,
+		}
+		if a.expected != nil {
+			options["expected"] = a.expected
+		}
+		replaced, err := a.frame.Settle(ctx, options, &quiet)
+		if a.unmet = nil; fault.Is(err, fault.NoEffect) {
+			a.unmet, err = err, nil
 		}
 		if err != nil {
 			return seen, err
 		}
+		if replaced {
+			// Input that has replaced or removed its frame has arrived.
+			quiet.Verdict, a.frame, a.expected = verdict{Arrived: true}, a.Page.Main(), nil
+		}
 		if first {
 			seen = quiet.Verdict
 		}
+		waited := time.Now()
 		requests, ended := a.tab.AwaitRequests(ctx, until)
 		if ctx.Err() != nil {
 			return seen, context.Cause(ctx)
 		}
 		a.pending, a.settled = slices.Concat(requests, quiet.Pending), true
-		// An answer may start more work.
-		if !ended || time.Now().After(until) {
+		// An answer may start more work, and the page goes on changing while one is waited for.
+		if !ended && time.Since(waited) < time.Millisecond || waited.After(until) {
 			return seen, nil
 		}
 	}
 }
 
-// verify reads the result back, once the page is quiet, and fails unless it is as expected.
+// verify reads the result back, and fails unless it is as expected.
 func (a *Action) verify(ctx context.Context, expected page.Options) error {
 	return a.frame.Continue(ctx, "verify", expected, nil)
 }

@@ -139,10 +139,11 @@ func (a *Action) fill(ctx context.Context, target page.Target, text string) erro
 	if text == "" {
 		replacing = a.Keyboard.Press("Backspace")
 	}
+	a.expected = page.Options{"value": text}
 	if err := a.strike(ctx, append(a.selecting(f), replacing...)); err != nil {
 		return err
 	}
-	refused := a.verify(ctx, page.Options{"value": text})
+	refused := a.unmet
 	// A mask takes only keystrokes. It shows by leaving the field as it was, so nothing is entered twice.
 	if !fault.Is(refused, fault.NoEffect) || len(text) > mostStrokes || strings.ContainsAny(text, "\r\n") || a.verify(ctx, page.Options{"differs": f.Was}) == nil {
 		return refused

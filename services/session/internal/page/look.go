@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -98,7 +99,8 @@ func (p *Page) Look(ctx context.Context, gaze Gaze) (Sight, error) {
 
 func (f *Frame) look(ctx context.Context, options Options, quiet bool) (*answer, error) {
 	// A listener can be added without any mutation, so a real look always asks for them.
-	if !quiet && f.enter(ctx) == nil {
+	if options = maps.Clone(options); !quiet && f.enter(ctx) == nil {
+		options["heard"] = true
 		if err := f.hear(ctx); err != nil && !errors.Is(err, ErrReplaced) {
 			return nil, err
 		}
@@ -172,9 +174,16 @@ type Difference struct {
 // Changes compares the page and its frames with what the agent has seen. Finish(true) then makes this the new baseline.
 func (p *Page) Changes(ctx context.Context) (Difference, error) { return p.Main().changes(ctx, true) }
 
+// Outdate drops the changes that came with an earlier answer.
+func (p *Page) Outdate() { p.Main().reported = nil }
+
 func (f *Frame) changes(ctx context.Context, expected bool) (Difference, error) {
 	var d Difference
-	a, err := f.askBriefly(ctx, "changes", Options{"expected": expected})
+	var err error
+	a := f.reported
+	if a == nil {
+		a, err = f.askBriefly(ctx, "changes", Options{"expected": expected})
+	}
 	if err == nil {
 		err = a.decode(&d)
 	}

@@ -51,6 +51,8 @@ type Frame struct {
 	world *world
 	// touched frames have been called since the last Finish; told ones have reported their changes.
 	touched, answered, told bool
+	// reported are the changes that came with the last answer, if they did.
+	reported *answer
 	// shown frames have appeared in a reply.
 	shown bool
 }
@@ -105,6 +107,8 @@ var ErrReplaced = errors.New("the frame's document was replaced")
 // answer is what every method of js/api.js returns.
 type answer struct {
 	Value jsonv2.Value `json:"value"`
+	// Outcome is what settling has found.
+	Outcome jsonv2.Value `json:"outcome"`
 	// Lines, Before, Passing and Notes are encoded lines.
 	Lines   string `json:"lines"`
 	Before  string `json:"before"`
@@ -143,7 +147,7 @@ func (f *Frame) Call(ctx context.Context, method string, options Options, result
 
 // Continue runs a method that carries on from an earlier one. It fails with ErrReplaced in another document.
 func (f *Frame) Continue(ctx context.Context, method string, options Options, result any) error {
-	if f.world == nil {
+	if !f.entered() {
 		return ErrReplaced
 	}
 	a, err := f.converse(ctx, method, options)
@@ -151,6 +155,27 @@ func (f *Frame) Continue(ctx context.Context, method string, options Options, re
 		return err
 	}
 	return a.decode(result)
+}
+
+// Settle waits until the frame's document is quiet, and decodes how the input fared even if the expectation is not met.
+// With the option "report", the changes come along, and the next call of Changes costs nothing.
+func (f *Frame) Settle(ctx context.Context, options Options, outcome any) (replaced bool, err error) {
+	var a *answer
+	if err = ErrReplaced; f.entered() {
+		a, err = f.converse(ctx, "settle", options)
+	}
+	if replaced = errors.Is(err, ErrReplaced); replaced {
+		f = f.page.Main()
+		delete(options, "expected")
+		a, err = f.ask(ctx, "settle", options)
+	}
+	if a == nil || a.Outcome == nil {
+		return replaced, err
+	}
+	if options["report"] == true {
+		f.reported = a
+	}
+	return replaced, errors.Join(err, cdp.Unmarshal(a.Outcome, outcome))
 }
 
 // Tell runs a method without waiting for it.
@@ -174,11 +199,11 @@ func (f *Frame) ask(ctx context.Context, method string, options Options) (a *ans
 
 // converse calls a method, and again after each question that the script needs the debugger to answer.
 func (f *Frame) converse(ctx context.Context, method string, options Options) (*answer, error) {
-	f.touched = true
+	f.touched, f.reported = true, nil
 	if options == nil {
 		options = Options{}
 	}
-	mayAsk := map[string]bool{"listeners": true, "nodes": true}
+	mayAsk := map[string]bool{"listeners": options["heard"] == nil, "nodes": true}
 	for round := 1; ; round++ {
 		var a answer
 		err := f.invoke(ctx, "call", &a, value(method), value(options), value(mayAsk))
@@ -242,7 +267,7 @@ func (p *Page) Finish(told bool) {
 		if f.touched && f.world != nil {
 			f.tell("finish", value(told && f.told))
 		}
-		f.touched, f.answered, f.told = false, false, false
+		f.touched, f.answered, f.told, f.reported = false, false, false, nil
 		if f.world == nil && f.Parent != nil && !f.shown {
 			delete(p.frames, id)
 		}

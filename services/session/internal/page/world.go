@@ -43,12 +43,16 @@ type world struct {
 
 func value(v any) *runtime.CallArgument { return &runtime.CallArgument{Value: cdp.Raw(v)} }
 
+func (f *Frame) entered() bool {
+	return f.world != nil && f.world.target == f.Target() && f.world.serial == f.page.Tab.State().Document
+}
+
 // enter installs the script in the frame's document, or finds it there.
 func (f *Frame) enter(ctx context.Context) error {
-	target, serial := f.Target(), f.page.Tab.State().Document
-	if f.world != nil && f.world.target == target && f.world.serial == serial {
+	if f.entered() {
 		return nil
 	}
+	target, serial := f.Target(), f.page.Tab.State().Document
 	if f.Parent == nil && f.world != nil {
 		f.page.mu.Lock()
 		maps.DeleteFunc(f.page.frames, func(_ string, other *Frame) bool { return other != f })
@@ -184,10 +188,6 @@ func (f *Frame) hear(ctx context.Context) error {
 		if f.world.heard[node] != kind {
 			news = append(news, node)
 		}
-	}
-	if len(news) == 0 {
-		f.tell("hear", value([]string{}))
-		return nil
 	}
 	for batch := range slices.Chunk(news, mostArguments) {
 		batchKinds := make([]string, len(batch))

@@ -18,6 +18,20 @@ const reports = {
   /** @param {{target?: Target, budget?: number, quiet?: boolean}} options */
   look: ({ target, ...options }) => look(options, target && resolve(target)),
 
+  /** Waits until the page is quiet, and saves the round trips of reading the result back and of asking for the changes.
+   * @param {Parameters<typeof quiet>[0] & {expected?: import('./steps.js').Expectation, report?: boolean}} options */
+  async settle({ expected, report, ...patient }) {
+    const outcome = { verdict: standDown(), pending: await quiet(patient) };
+    const answer = { ...(report ? reports.changes({ expected: true }) : {}), outcome };
+    try {
+      if (expected) methods.verify(expected);
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return { ...answer, fail: error.fail };
+    }
+  },
+
   /** @param {{expected?: boolean}} options */
   changes: (options) => ({ ...changes(options), notes: blockedSubmit() }),
 
@@ -41,8 +55,6 @@ const methods = {
   nextFrame,
   readVerdict,
   standDown,
-  /** @param {Parameters<typeof quiet>[0]} options */
-  quiet: async (options) => ({ verdict: standDown(), pending: await quiet(options) }),
   /** @param {import('./steps.js').Expectation} expected */
   verify(expected) {
     current();
@@ -84,9 +96,9 @@ const api = {
     Object.assign(patience, mayAsk);
     forgetDebuts();
     try {
-      if (method in reports) return withDebuts(reports[method](options));
-      const value = methods[method](options);
-      return value instanceof Promise ? value.then((settled) => ({ value: settled })) : withDebuts({ value });
+      const result = (reports[method] ?? methods[method])(options);
+      const wrap = (/** @type {any} */ value) => withDebuts(method in reports ? value : { value });
+      return result instanceof Promise ? result.then(wrap, (error) => withDebuts(explain(error))) : wrap(result);
     } catch (error) {
       return withDebuts(explain(error));
     }

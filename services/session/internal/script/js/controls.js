@@ -1,6 +1,6 @@
 // The lines of controls, and the signs by which an element without a role is one.
 import { attr, childrenOf, parentOf, shadowOf } from './dom.js';
-import { aboveListeners, droppable, isPressable } from './hints.js';
+import { aboveListeners, droppable, isPressable, listening } from './hints.js';
 import { guessName, isTitledIcon } from './icons.js';
 import { flatten, Kind } from './lines.js';
 import { fold, label, REF, squash } from './markup.js';
@@ -13,6 +13,7 @@ import { isVisible } from './visibility.js';
 import { keepAnEyeOn } from './watch.js';
 import { controlLine } from './writer.js';
 
+/** @import {Look} from './looks.js' */
 /** @import {Scope, Walk} from './walk.js' */
 
 const DRAG_CURSOR = /grab|move|resize|all-scroll/;
@@ -22,10 +23,11 @@ const LISTS = new Set(['ul', 'ol', 'tbody', 'thead', 'table']);
 /**
  * What suggests that a person can work the element: 'clickable', 'draggable' or 'dropzone' by its looks or
  * markup; 'listens' by a listener or a tab stop alone; 'list' if it seems to listen for its items; or ''.
- * @type {(el: Element, cursor: string, scope: Scope) => string}
+ * @type {(el: Element, look: Look, scope: Scope) => string}
  */
-export function hintOf(el, cursor, scope) {
-  const ownCursor = cursor !== scope.cursor;
+export function hintOf(el, look, scope) {
+  const { cursor, ownCursor } = look;
+  if (look.plain && !ownCursor && !scope.delegate && !scope.inControl && !listening.has(el)) return '';
   const listens = isPressable(el);
   if (attr(el, 'draggable') === 'true' || (ownCursor && DRAG_CURSOR.test(cursor))) return 'draggable';
   if (el === document.body || el === document.documentElement || (el instanceof HTMLLabelElement && el.control)) return '';
@@ -66,18 +68,18 @@ const orGuess = (el, role, name) =>
   name || (NAMED_BY_CONTENT.has(role) ? squash(shownText(el).replace(/\p{Co}/gu, '')) || guessName(el) : '');
 
 /** Writes a link or a picture into the running text, and returns false for what needs a line of its own.
- * @type {(walk: Walk, el: Element, style: CSSStyleDeclaration, role: string, scope: Scope) => boolean} */
-export function writeInline({ writer }, el, style, role, scope) {
+ * @type {(walk: Walk, el: Element, look: Look, role: string, scope: Scope) => boolean} */
+export function writeInline({ writer }, el, look, role, scope) {
   const isPicture = (role === 'img' || el.localName === 'svg') && attr(el, 'usemap') === null;
   if (role !== 'link' && !isPicture) return false;
   if (scope.clipped) return false;
-  if (style.visibility !== 'visible') {
+  if (!look.visible) {
     keepAnEyeOn(el);
     return !el.firstElementChild;
   }
   if (isPicture) {
     if (
-      hintOf(el, style.cursor, scope) ||
+      hintOf(el, look, scope) ||
       (el.localName === 'svg' && (aboveListeners.has(el) || el.querySelector('text,foreignObject,a,[role],[tabindex]')))
     )
       return false;
@@ -100,8 +102,8 @@ const isNamedBy = (name, text) => !name || !/[\p{L}\p{N}]/u.test(text) || fold(n
 export const isStyledByLabel = (el) =>
   el instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(el.type) && labelsOf(el).length > 0 && !isVisible(el);
 
-/** Writes the block of a control with a role. @type {(walk: Walk, el: Element, style: CSSStyleDeclaration, role: string, scope: Scope) => void} */
-export function writeControl(walk, el, style, role, scope) {
+/** Writes the block of a control with a role. @type {(walk: Walk, el: Element, look: Look, role: string, scope: Scope) => void} */
+export function writeControl(walk, el, look, role, scope) {
   const { writer } = walk;
   const { block, rect, place } = writer.sheet;
   const native = isNativeField(el) || el instanceof HTMLSelectElement;
@@ -109,14 +111,19 @@ export function writeControl(walk, el, style, role, scope) {
   if ((rect.width <= 1 || rect.height <= 1) && !isVisible(el) && !isCodeEditorInput(el)) return;
   const { name, isContent } = nameOf(el, role);
   const shown = orGuess(el, role, name);
-  const scrolls = native || FIELDS.has(role) ? '' : scrollStates(el, style);
+  const scrolls = native || FIELDS.has(role) || look.overflow === 'visible' ? '' : scrollStates(el, look.style);
   writer.add(controlLine(claim(el, role, shown), shown, statesOf(el, role, shown) + scrolls, place));
   block.controls++;
   block.hangs = true;
 
   const valued = FIELDS.has(role) && role !== 'slider';
   if (native || isEditor(el) || ((isContent || valued) && !holdsControls(el) && !shadowOf(el))) return;
-  walk.children(el, style, { ...scope, mute: isContent || valued || (!name && role !== 'listbox'), inControl: true, delegate: null }, true);
+  walk.children(el, el.localName, look, {
+    ...scope,
+    mute: isContent || valued || (!name && role !== 'listbox'),
+    inControl: true,
+    delegate: null,
+  });
   writer.flush();
   // Text that the name does not give is kept: what is visible counts, whatever its ARIA says.
   block.items = block.items.filter((item, index) => {

@@ -1,11 +1,13 @@
 // What only the debugger can see: event listeners, closed shadow roots, and which frame an iframe shows.
 import { attr, closedRoots, parentOf } from './dom.js';
-import { changed, markSubtree, observe } from './watch.js';
+import { markSubtree, observe } from './watch.js';
 
 /** Elements that listen for a press. @type {WeakSet<Element>} */
 export const pressable = new WeakSet();
 /** Elements that listen for a drop. @type {WeakSet<Element>} */
 export const droppable = new WeakSet();
+/** Either. @type {WeakSet<Element>} */
+export const listening = new WeakSet();
 /** The ancestors of either. @type {WeakSet<Element>} */
 export const aboveListeners = new WeakSet();
 /** @type {WeakMap<Element, string>} */
@@ -26,10 +28,10 @@ export function hear(kinds, nodes) {
     if (!(el instanceof Element)) return;
     if (kinds[index].includes('press')) pressable.add(el);
     if (kinds[index].includes('drop')) droppable.add(el);
+    listening.add(el);
     for (let up = parentOf(el); up && !aboveListeners.has(up); up = parentOf(up)) aboveListeners.add(up);
     markSubtree(el);
   });
-  changed.unheard = false;
 }
 
 /** @type {(el: Element) => boolean} */

@@ -3,31 +3,30 @@ import { ANSWER, ASK, HOST } from './hooks-protocol.js';
 
 /** @typedef {{delay: number, loops: boolean}} Timer a delay of -1 is an animation frame */
 
-/** @type {(question: 'begin' | 'end' | 'timers' | 'hosts') => {timers: Timer[], hosts: {host: Element, closed: boolean}[]}} */
+/** @typedef {{timers: Timer[], hosts: {host: Element, closed: boolean}[]}} Answer */
+
+/** @type {Answer | null} */
+let answer = null;
+
+/** @type {(event: Event) => void} */
+function hear(event) {
+  const { detail } = /** @type {CustomEvent} */ (event);
+  const [host] = event.composedPath();
+  if (event.type === HOST && host instanceof Element) answer?.hosts.push({ host, closed: detail === true });
+  if (event.type !== ANSWER || !answer) return;
+  const timers = String(detail).split(',', 1000).filter(Boolean);
+  answer.timers = timers.map((timer) => ({ delay: Number.parseFloat(timer) || 0, loops: timer.endsWith('true') }));
+}
+
+addEventListener(HOST, hear, true);
+addEventListener(ANSWER, hear, true);
+
+/** @type {(question: 'begin' | 'end' | 'timers' | 'hosts') => Answer} */
 export function askPage(question) {
-  /** @type {ReturnType<typeof askPage>} */
-  const answer = { timers: [], hosts: [] };
-  const listening = new AbortController();
-  const options = { capture: true, signal: listening.signal };
-  /** @type {(event: Event) => unknown} */
-  const detailOf = (event) => /** @type {CustomEvent} */ (event).detail;
-  addEventListener(
-    HOST,
-    (event) => {
-      const [host] = event.composedPath();
-      if (host instanceof Element) answer.hosts.push({ host, closed: detailOf(event) === true });
-    },
-    options,
-  );
-  addEventListener(
-    ANSWER,
-    (event) => {
-      const timers = String(detailOf(event)).split(',', 1000).filter(Boolean);
-      answer.timers = timers.map((timer) => ({ delay: Number.parseFloat(timer) || 0, loops: timer.endsWith('true') }));
-    },
-    options,
-  );
+  /** @type {Answer} */
+  const heard = { timers: [], hosts: [] };
+  answer = heard;
   dispatchEvent(new CustomEvent(ASK, { detail: question }));
-  listening.abort();
-  return answer;
+  answer = null;
+  return heard;
 }

@@ -93,5 +93,5 @@ addEventListener(ASK, (event) => {
   pending.forEach((timer) => {
     list += `${timer.delay} ${timer.loops},`;
   });
-  apply(dispatch, window, [new Signal(ANSWER, { detail: list })]);
+  if (list) apply(dispatch, window, [new Signal(ANSWER, { detail: list })]);
 });

@@ -5,7 +5,7 @@ import { askPage } from './hooks-client.js';
 import { encode, flatten, sameLine } from './lines.js';
 import { layersOf, openModal } from './modal.js';
 import { forgetPassing, passingLines } from './passing.js';
-import { scanAll } from './pseudo.js';
+import { scanPage } from './pseudo.js';
 import { isVirtual } from './scrollers.js';
 import { blocks, Walk } from './walk.js';
 import { changed, flushMutations, forgetFingerprints, markSubtree, poll, settle } from './watch.js';
@@ -19,7 +19,7 @@ let seen = null;
 /** The blocks that budgets have left unwalked. @type {Block[]} */
 let gaps = [];
 
-/** The last walk ended in a question, and need be redone only where the answer matters. */
+/** The last walk ended in a question, and need be redone only if the answer has changed something. */
 let interrupted = false;
 
 /** Stops an answer that needs the debugger's help first. Go gives it and asks again. */
@@ -58,10 +58,11 @@ function walkPage({ budget, reuse }) {
   if (reuse) poll();
   else flushMutations();
   if (changed.unheard && patience.listeners) throw new Question('listeners');
+  changed.unheard = false;
   if (hasQuestions() && patience.nodes) throw new Question('nodes');
   const whole = !reuse || changed.everything;
   if (whole) forgetFingerprints();
-  if (whole || changed.subtrees.size) scanAll();
+  scanPage(whole ? null : changed.subtrees);
   const root = document.documentElement ?? document.createElement('html');
   const tall = budget && root.scrollHeight > 3 * innerHeight;
   const walk = new Walk(root, { budget: tall ? budget : 0, reuse: !whole, needed: tall ? onScreenPaths() : undefined });
@@ -102,12 +103,16 @@ function listOf(roots) {
   return listing;
 }
 
+/** @type {(listing: Listing) => number} */
+const charactersIn = ({ lines }) => lines.reduce((sum, line) => sum + line.text.length, 0);
+
 const place = () => ({ url: location.href, title: document.title });
 
 /** The lines of the page, or of one element. `quiet` looks leave what the agent has seen as it is.
  * @type {(options: {budget?: number, quiet?: boolean}, scope?: Element) => object} */
 export function look({ budget, quiet }, scope) {
-  const tree = quiet ? current(true) : walkPage({ budget, reuse: interrupted });
+  const tree = quiet ? current(true) : interrupted && latest && !poll() ? latest : walkPage({ budget });
+  interrupted = false;
   const modal = scope ? undefined : openModal();
   const listing = scope ? listOf([scope]) : modal ? listOf(layersOf(modal)) : flatten(tree);
   if (!quiet) {
@@ -116,7 +121,8 @@ export function look({ budget, quiet }, scope) {
     forgetPassing();
   }
   const page = document.scrollingElement;
-  const virtual = !scope && !modal && !gaps.length && listing.lines.length < 1000 && page !== null && isVirtual(page);
+  const virtual =
+    !scope && !modal && !gaps.length && listing.lines.length < 1000 && page !== null && isVirtual(page, charactersIn(listing));
   return {
     lines: encode(listing),
     frames: framesIn(listing),

@@ -1,64 +1,29 @@
 // Text that style sheets draw with ::before and ::after. Asking every element for it would double the time
 // of a snapshot, so only the elements that some rule with content selects are asked.
 import { attr, shadowRoots } from './dom.js';
+import { anyOf, digestsOf } from './sheets.js';
 
-const PSEUDO = /::?(?:before|after)\b/g;
-
-/** The selectors of a sheet that draw text, or null if it cannot be read.
- * @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string[] | null}>} */
-const scanned = new WeakMap();
-
-/** @type {Set<Element>} */
-let decorated = new Set();
+/** @type {WeakSet<Element>} */
+let decorated = new WeakSet();
 let blind = false;
 
-/** @type {(rules: CSSRuleList, outer: string, into: string[]) => void} */
-function collect(rules, outer, into) {
-  for (const rule of rules) {
-    let selector = outer;
-    if (rule instanceof CSSStyleRule) {
-      const drawsText = /"[^"]|attr\(|var\(/.test(rule.style.content);
-      if (!drawsText && !rule.cssRules.length) continue;
-      selector = outer ? rule.selectorText.replaceAll('&', `:is(${outer})`) : rule.selectorText;
-      if (drawsText) into.push(selector.replace(PSEUDO, ':is(*)'));
-    }
-    if (rule instanceof CSSImportRule && rule.styleSheet) collect(rule.styleSheet.cssRules, '', into);
-    else if (rule instanceof CSSGroupingRule || rule instanceof CSSStyleRule) collect(rule.cssRules, selector, into);
-  }
+/** Finds the decorated elements in a document, a shadow root or an element. @type {(part: Document | ShadowRoot | Element) => void} */
+export function scanRoot(part) {
+  const digests = digestsOf(/** @type {Document | ShadowRoot} */ (part.getRootNode()));
+  blind ||= digests.includes(null);
+  const selectors = digests.flatMap((digest) => digest?.decorating ?? []);
+  if (!selectors.length) return;
+  for (const el of part.querySelectorAll(anyOf(selectors))) decorated.add(el);
+  if (part instanceof Element && part.matches(anyOf(selectors))) decorated.add(part);
 }
 
-/** @type {(sheet: CSSStyleSheet) => string[] | null} */
-function selectorsOf(sheet) {
-  let known = scanned.get(sheet);
-  if (known?.selectors === null) return null;
-  try {
-    if (known?.rules !== sheet.cssRules.length) {
-      /** @type {string[]} */
-      const selectors = [];
-      collect(sheet.cssRules, '', selectors);
-      known = { rules: sheet.cssRules.length, selectors };
-    }
-  } catch {
-    known = { rules: 0, selectors: null }; // a sheet from another origin
+/** Scans the whole page, or only the elements that have changed if they are few. @type {(changed: Set<Element> | null) => void} */
+export function scanPage(changed) {
+  if (changed && changed.size < 20) {
+    for (const el of changed) if (el.isConnected) for (const part of el.shadowRoot ? [el, el.shadowRoot] : [el]) scanRoot(part);
+    return;
   }
-  scanned.set(sheet, known);
-  return known.selectors;
-}
-
-/** Finds the decorated elements of a document or shadow root. @type {(root: Document | ShadowRoot) => void} */
-export function scanRoot(root) {
-  const selectors = [];
-  for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
-    const found = selectorsOf(sheet);
-    if (found) selectors.push(...found);
-    else blind = true;
-  }
-  // :is() forgives the selectors that make no sense outside a style sheet.
-  if (selectors.length) for (const el of root.querySelectorAll(`:is(${selectors.join()})`)) decorated.add(el);
-}
-
-export function scanAll() {
-  decorated = new Set();
+  decorated = new WeakSet();
   blind = false;
   scanRoot(document);
   for (const root of shadowRoots) if (root.isConnected) scanRoot(root);

@@ -16,6 +16,8 @@ const POLL_MS = 4;
 
 /** @type {WeakSet<Animation>} */
 let earlier = new WeakSet();
+/** Loading the page counts as its first action. */
+let loaded = false;
 /** The fields that refused a submit. @type {Set<Element>} */
 const invalid = new Set();
 
@@ -53,16 +55,17 @@ export function beginAction() {
 }
 
 export function endAction() {
+  if (changed.byAction || !loaded) askPage('end');
+  loaded = true;
   changed.byAction = false;
-  askPage('end');
+  invalid.clear();
 }
 
 /** One line for each field whose validation blocked a submit. @type {() => string} */
 export function blockedSubmit() {
   // Scripts ask for validity without submitting; the browser then shows nothing.
-  const shown = queryAll(':user-invalid');
+  const shown = invalid.size ? queryAll(':user-invalid') : [];
   const lines = [...invalid].filter((el) => shown.includes(el) || el.matches(':focus')).slice(0, 8);
-  invalid.clear();
   return lines
     .map((el) => {
       const entry = entryOf(el);

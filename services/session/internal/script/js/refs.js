@@ -1,10 +1,11 @@
 // The table of refs. A ref stands for a role, a name and the text of a row; it follows these across
 // re-rendering, and never comes to mean anything else.
 import { contextOf, isListRow } from './context.js';
+import { holds } from './dom.js';
 import { sharedWords, withoutClocks, withoutNumbers } from './likeness.js';
 import { label, REF, REF_END, shorten } from './markup.js';
 import { FIELDS } from './roles.js';
-import { ticksIn } from './watch.js';
+import { changed, isUnchangedSince, ticksIn } from './watch.js';
 
 /**
  * @typedef {object} Entry
@@ -13,6 +14,7 @@ import { ticksIn } from './watch.js';
  * @property {string} role
  * @property {string} name
  * @property {import('./context.js').Context} context
+ * @property {number} readAt the count of changes when its context was read
  * @property {boolean} [ambiguous] it had twins when it lost its element, so it can follow none
  * @property {Entry} entry itself; in a claim, the entry that the claim has turned out to be
  */
@@ -49,9 +51,11 @@ export const liveEntries = () => [...entries].filter((entry) => entry.el?.isConn
  * @type {(el: Element, role: string, name: string) => Entry} */
 export function claim(el, role, name) {
   const known = entryOf(el);
+  const alike = known && known.role === role && known.name === name;
+  if (alike && known.context.row && isUnchangedSince(known.context.row, known.readAt) && holds(known.context.row, el)) return known;
   const context = contextOf(el, name, known?.context);
-  if (known && known.role === role && known.name === name && known.context.text === context.text) return known;
-  const fresh = /** @type {Entry} */ ({ number: 0, el, role, name, context });
+  if (alike && known.context.text === context.text) return Object.assign(known, { context, readAt: changed.count });
+  const fresh = /** @type {Entry} */ ({ number: 0, el, role, name, context, readAt: changed.count });
   fresh.entry = fresh;
   claims.push(fresh);
   return fresh;
@@ -62,7 +66,7 @@ const keyOf = (entry) => `${entry.role}\n${entry.name}\n${entry.context.text}`;
 
 /** @type {(entry: Entry, made: Entry) => void} */
 function give(entry, made) {
-  Object.assign(entry, { el: made.el, role: made.role, name: made.name, context: made.context });
+  Object.assign(entry, { el: made.el, role: made.role, name: made.name, context: made.context, readAt: made.readAt });
   made.entry = entry;
   entries.add(entry);
   if (made.el) byElement.set(made.el, entry);

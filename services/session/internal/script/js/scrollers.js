@@ -5,6 +5,8 @@ import { scrollsPage } from './visibility.js';
 const SCROLLS = /auto|scroll/;
 // Rounding and line boxes make a box overflow by a few pixels that nobody would scroll for.
 const SLACK = 4;
+// A box with this many characters for each pixel of its height is not mostly empty.
+const DENSE = 0.4;
 const MOST_SAMPLED = 3000;
 
 /** @type {(el: Element, style: CSSStyleDeclaration) => boolean} */
@@ -16,10 +18,10 @@ export const scrollsAcross = (el, style) => SCROLLS.test(style.overflowX) && el.
 /** The box that scrolls an element along an axis, or null for the page. @type {(el: Element | null, across: boolean) => Element | null} */
 export const scrollerOf = (el, across) => closest(el, (at) => (across ? scrollsAcross : scrollsDown)(at, getComputedStyle(at)));
 
-/** Whether the box draws only the rows near the screen, and leaves the rest of its height empty. @type {(el: Element) => boolean} */
-export function isVirtual(el) {
+/** Whether the box draws only the rows near the screen, and leaves the rest of its height empty. @type {(el: Element, characters: number) => boolean} */
+export function isVirtual(el, characters) {
   const screen = el === document.scrollingElement ? innerHeight : el.clientHeight;
-  if (el.scrollHeight < 4 * screen) return false;
+  if (el.scrollHeight < 4 * screen || characters > el.scrollHeight * DENSE) return false;
   /** @type {number[]} */
   const tops = [];
   for (const text of textNodes(el)) {
@@ -45,5 +47,5 @@ export function scrollStates(el, style) {
   }
   if (scrollsAcross(el, style)) more.push('sideways');
   if (!more.length) return '';
-  return ` more=${more.join()}${down && isVirtual(el) ? ' (virtual list: only the rows near the screen exist; scroll --until TEXT finds others)' : ''}`;
+  return ` more=${more.join()}${down && isVirtual(el, el.textContent?.length ?? 0) ? ' (virtual list: only the rows near the screen exist; scroll --until TEXT finds others)' : ''}`;
 }

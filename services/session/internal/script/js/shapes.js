@@ -34,14 +34,14 @@ function putAtHead(block, line) {
 
 /** @type {(sheet: Sheet, role: string, hint: string, scope: import('./walk.js').Scope) => void} */
 export function shape(sheet, role, hint, scope) {
-  const { block, rect, style, place } = sheet;
+  const { block, rect, look, place } = sheet;
   const { el } = block;
   const short = rect.height < TALL;
   if (role === 'iframe') return shapeFrame(sheet);
   if (role === 'row' && short) shapeRow(block, place);
   else if (role === 'listitem') block.hangs = true;
 
-  const scrolls = style.overflow === 'visible' ? '' : scrollStates(el, style);
+  const scrolls = look.overflow === 'visible' ? '' : scrollStates(el, look.style);
   if (scrolls || MEDIA.has(el.localName)) {
     if (rect.width > 1 && rect.height > 1)
       addRef(
@@ -145,11 +145,11 @@ const KEPT_ROLES = new Set(['row', 'gridcell', 'cell', 'columnheader', 'rowheade
 /** Gives a ref to what only looks or listens like a control. Returns false if it is more likely a wrapper.
  * @type {(sheet: Sheet, role: string, hint: string) => boolean} */
 function shapeRoleless(sheet, role, hint) {
-  const { block, rect, place, style } = sheet;
+  const { block, rect, place, look } = sheet;
   const { el } = block;
   if (rect.height >= TALL && hint !== 'dropzone') return false;
   const { lines, depths } = flatten(block);
-  if (!lines.length && (rect.width <= 1 || rect.height <= 1) && style.display !== 'contents') return false;
+  if (!lines.length && (rect.width <= 1 || rect.height <= 1) && look.display !== 'contents') return false;
   const hasText =
     lines.some((line) => line.kind === Kind.text && (!line.refs || line.isRow)) || lines.some((line) => line.kind === Kind.heading);
   if (hint === 'clickable' && block.controls && !hasText) return false;

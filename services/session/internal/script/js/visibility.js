@@ -2,6 +2,7 @@
 import { closest, parentOf, rectsOf } from './dom.js';
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+/** @typedef {Box & {width: number, height: number}} Rect */
 
 /**
  * What an element's ancestors do to it.
@@ -82,7 +83,7 @@ function clipsAll(clipPath) {
 }
 
 /** Whether a transform, a mask or the old clip property leaves nothing of a box.
- * @type {(el: Element, style: CSSStyleDeclaration, rect: DOMRect, position: string) => boolean} */
+ * @type {(el: Element, style: CSSStyleDeclaration, rect: Rect, position: string) => boolean} */
 export function isCollapsed(el, style, rect, position) {
   if ((rect.width < 1 || rect.height < 1) && el instanceof HTMLElement && el.offsetWidth > 1 && el.offsetHeight > 1) return true;
   if (position !== 'absolute' && position !== 'fixed') return false;
@@ -105,11 +106,13 @@ export function placed(el, position, frame) {
 export const scrollsPage = (el) =>
   el === document.documentElement || (el === document.body && getComputedStyle(document.documentElement).overflow === 'visible');
 
-/** The frame of an element's content. @type {(el: Element, style: CSSStyleDeclaration, rect: DOMRect, position: string, frame: Frame) => Frame} */
+/** The frame of the content of an element that lets it overflow. @type {(position: string, frame: Frame) => Frame} */
+export const unclipped = (position, frame) =>
+  position === 'static' || frame.absoluteClip === frame.clip ? frame : { ...frame, absoluteClip: frame.clip };
+
+/** The frame of an element's content. @type {(el: Element, style: CSSStyleDeclaration, rect: Rect, position: string, frame: Frame) => Frame} */
 export function inside(el, style, rect, position, frame) {
-  if (style.overflow === 'visible' || scrollsPage(el)) {
-    return position === 'static' || frame.absoluteClip === frame.clip ? frame : { ...frame, absoluteClip: frame.clip };
-  }
+  if (style.overflow === 'visible' || scrollsPage(el)) return unclipped(position, frame);
   const { overflowX, overflowY } = style;
   const limit = { left: -1e9, right: 1e9, top: -1e9, bottom: 1e9 };
   if (overflowX !== 'visible') Object.assign(limit, { left: rect.left, right: rect.right });
@@ -158,27 +161,10 @@ export function isVisible(el) {
   return sized(own) || (style.overflow === 'visible' && rectsOf(el).some(sized));
 }
 
-const CLEAR = /^rgba\(.*, 0(\.0[0-2]\d*)?\)$|\/ 0\)$/;
-
-/** The colour behind each element that was asked about in this walk. @type {Map<Element, string>} */
-const backdrops = new Map();
-
-export const forgetBackdrops = () => backdrops.clear();
-
-/** @type {(el: Element | null, style?: CSSStyleDeclaration) => string} */
-function backdropOf(el, style) {
-  if (!el) return getComputedStyle(document.documentElement).colorScheme.includes('dark') ? '' : 'rgb(255, 255, 255)';
-  let colour = backdrops.get(el);
-  if (colour === undefined) {
-    colour = (style ?? getComputedStyle(el)).backgroundColor;
-    if (colour === 'rgba(0, 0, 0, 0)') colour = backdropOf(parentOf(el));
-    backdrops.set(el, colour);
-  }
-  return colour;
-}
+export const CLEAR = /^rgba\(.*, 0(\.0[0-2]\d*)?\)$|\/ 0\)$/;
 
 /** Whether anything but a plain colour may be drawn behind the element's text. @type {(el: Element) => boolean} */
-function mayHavePictureBehind(el) {
+export function mayHavePictureBehind(el) {
   const rect = el.getBoundingClientRect();
   for (let /** @type {Element | null} */ at = el, /** @type {Element | null} */ from = null; at; from = at, at = parentOf(at)) {
     const style = getComputedStyle(at);
@@ -197,23 +183,14 @@ function mayHavePictureBehind(el) {
   return false;
 }
 
-/** Whether the element's own text can be read: it has size, and ink that differs from what lies behind.
- * @type {(el: Element, style: CSSStyleDeclaration, isBox: boolean) => boolean} */
-export function isLegible(el, style, isBox) {
+/** Whether the element's own text has size and colour, and lies where it can be seen.
+ * @type {(el: Element, style: CSSStyleDeclaration, isBox: boolean, clear: boolean) => boolean} */
+export function hasInk(el, style, isBox, clear) {
   if (Number.parseFloat(style.fontSize) < 2) return false;
   if (el instanceof SVGElement) return style.fill !== 'none' || style.stroke !== 'none';
-  if (isBox) {
-    const indent = style.textIndent;
-    if (indent !== '0px' && (indent.endsWith('%') ? Math.abs(Number.parseFloat(indent)) >= 100 : Math.abs(Number.parseFloat(indent)) > 900))
-      return false;
-  }
-  const ink = style.webkitTextFillColor;
-  if (CLEAR.test(ink)) {
-    return (
-      style.textShadow !== 'none' ||
-      style.webkitTextStrokeWidth !== '0px' ||
-      closest(el, (at) => getComputedStyle(at).backgroundClip.includes('text')) !== null
-    );
-  }
-  return ink !== backdropOf(el, style) || mayHavePictureBehind(el);
+  const indent = isBox ? style.textIndent : '0px';
+  if (indent !== '0px' && Math.abs(Number.parseFloat(indent)) >= (indent.endsWith('%') ? 100 : 900)) return false;
+  if (!clear) return true;
+  const showsBackground = (/** @type {Element} */ at) => getComputedStyle(at).backgroundClip.includes('text');
+  return style.textShadow !== 'none' || style.webkitTextStrokeWidth !== '0px' || closest(el, showsBackground) !== null;
 }

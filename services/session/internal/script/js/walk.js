@@ -4,32 +4,24 @@ import { hintOf, showsThroughLabel, writeControl, writeImageMap, writeInline } f
 import { attr, childrenOf, firstChild, nextSibling, shadowOf, shadowRoots, UNDRAWN } from './dom.js';
 import { examine } from './hints.js';
 import { Place } from './lines.js';
+import { lookOf } from './looks.js';
 import { forgetLabels } from './names.js';
 import { mayBeDecorated, pseudoText, scanRoot } from './pseudo.js';
 import { reconcile } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
 import { shape, TALL } from './shapes.js';
-import {
-  forgetBackdrops,
-  frameAround,
-  inside,
-  isBlanked,
-  isCollapsed,
-  isLegible,
-  mayBeTransparent,
-  placed,
-  reaches,
-} from './visibility.js';
+import { frameAround, inside, isCollapsed, placed, reaches, screenBox, unclipped } from './visibility.js';
 import { changed, keepAnEyeOn, observe } from './watch.js';
 import { Writer } from './writer.js';
 
 /** @import {Block} from './lines.js' */
+/** @import {Look} from './looks.js' */
+/** @import {Rect} from './visibility.js' */
 
 /**
  * What an element inherits in the walk.
  * @typedef {object} Scope
  * @property {import('./visibility.js').Frame} frame
- * @property {string} cursor the parent's
  * @property {boolean} clipped its box is out of sight, and its text with it
  * @property {boolean} mute its text is already in the name of a control
  * @property {boolean} inControl
@@ -56,6 +48,7 @@ const REPLACED = new Set([
   'meter',
   'embed',
 ]);
+const OWN_LINE = new Set([...REPLACED, 'svg', 'label']);
 const HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'header', 'footer', 'main', 'nav', 'p', 'body']);
 const NONSPACE = /\S/;
 
@@ -75,14 +68,14 @@ export class Walk {
     /** @type {Block} */
     this.tree = newBlock(root, 0, 0, 0);
     const frame = frameAround(root);
-    const rect = new DOMRect(0, 0, innerWidth, innerHeight);
-    this.writer = new Writer({ block: this.tree, rect, view: rect, place: Place.onScreen, style: getComputedStyle(root) });
+    const rect = { ...screenBox(), width: innerWidth, height: innerHeight };
+    const look = lookOf(root, !options.reuse && !options.partial && !options.budget);
+    this.writer = new Writer({ block: this.tree, rect, view: rect, place: Place.onScreen, look });
     forgetCaches();
     try {
       if (frame)
-        this.element(root, {
+        this.element(root, root.localName, look, {
           frame,
-          cursor: 'auto',
           clipped: false,
           mute: false,
           inControl: false,
@@ -97,82 +90,74 @@ export class Walk {
     }
   }
 
-  /** @param {Element} el @param {Scope} outer */
-  element(el, outer) {
-    const tag = el.localName;
-    if (UNDRAWN.has(tag)) return;
-    const style = getComputedStyle(el);
-    const { display } = style;
-    if (display === 'none' || display === '' || (display !== 'contents' && isBlanked(el, style) && !mayBeTransparent(el)))
-      return keepAnEyeOn(el);
+  /** @param {Element} el @param {string} tag @param {Look} look @param {Scope} outer */
+  element(el, tag, look, outer) {
+    if (look.hidden) return keepAnEyeOn(el);
     if (tag === 'br') return this.writer.flush();
     const scope = !outer.fresh && changed.subtrees.has(el) ? { ...outer, fresh: true } : outer;
-    const role = roleOf(el);
-    if (display !== 'inline' && display !== 'contents') return this.box(el, style, role, scope, !display.startsWith('inline'));
-    if (display === 'inline' && style.position !== 'static' && !reaches(el.getBoundingClientRect(), scope.frame.clip)) return;
-
-    const { cursor } = style;
-    if (role || REPLACED.has(tag) || tag === 'svg' || tag === 'label' || hintOf(el, cursor, scope)) {
-      if (!writeInline(this, el, style, role, scope)) this.box(el, style, role, scope, false);
-    } else this.children(el, style, cursor === scope.cursor ? scope : { ...scope, cursor }, false);
+    const role = look.plain ? look.role : roleOf(el);
+    const { display } = look;
+    if (display !== 'inline' && display !== 'contents') return this.box(el, tag, look, role, scope, !display.startsWith('inline'));
+    if (display === 'inline' && look.position !== 'static' && !reaches(el.getBoundingClientRect(), scope.frame.clip)) return;
+    if (!role && !OWN_LINE.has(tag) && !hintOf(el, look, scope)) this.children(el, tag, look, scope);
+    else if (!writeInline(this, el, look, role, scope)) this.box(el, tag, look, role, scope, false);
   }
 
-  /** An element with a box of its own. @param {Element} el @param {CSSStyleDeclaration} style @param {string} role @param {Scope} outer @param {boolean} isBlock */
-  box(el, style, role, outer, isBlock) {
+  /** An element with a box of its own.
+   * @param {Element} el @param {string} tag @param {Look} look @param {string} role @param {Scope} outer @param {boolean} isBlock */
+  box(el, tag, look, role, outer, isBlock) {
     const { writer } = this;
-    const rect = el.getBoundingClientRect();
-    const { position } = style;
+    const { position, style } = look;
+    const rect = boxOf(el);
     const own = placed(el, position, outer.frame);
     const onScreen = reaches(rect, own.view);
-    const boxless = style.display === 'contents';
+    const boxless = look.display === 'contents';
     const clipped = boxless ? outer.clipped : !reaches(rect, own.clip);
     const circumstances = Number(clipped) + 2 * Number(outer.mute) + 4 * Number(outer.inControl);
     if (isBlock && !onScreen && rect.height > 0 && this.skip(el, rect, circumstances, outer)) return;
     if (position === 'absolute' || position === 'fixed') keepAnEyeOn(el);
     if (isCollapsed(el, style, rect, position)) return;
 
-    const pinned = outer.pinned || position === 'fixed' || position === 'sticky';
-    const frame = boxless ? own : inside(el, style, rect, position, own);
-    const { cursor } = style;
-    const hint = CONTROLS.has(role) ? '' : hintOf(el, cursor, outer);
-    /** @type {Scope} */
-    const scope = { ...outer, frame, cursor, pinned, clipped: clipped || (frame !== own && !reaches(frame.clip, frame.clip)) };
-    const shown = !scope.clipped && style.visibility === 'visible';
-    if (!isBlock && !role && !hint && frame === own && el.localName !== 'label' && !REPLACED.has(el.localName)) {
-      writer.text(' ', null);
-      this.children(el, style, scope, true);
-      return writer.text(' ', null);
+    const clips = !boxless && look.overflow !== 'visible';
+    const frame = clips ? inside(el, style, rect, position, own) : unclipped(position, own);
+    const scope = narrowed(outer, frame, clipped || (clips && !reaches(frame.clip, frame.clip)), position);
+    const shown = !scope.clipped && look.visible;
+    const hint = CONTROLS.has(role) ? '' : hintOf(el, look, outer);
+    if (!isBlock) {
+      if (shown && look.display !== 'inline' && writeInline(this, el, look, role, scope)) return;
+      // A plain box in running text, such as an icon or a badge, ends no line unless it has lines of its own.
+      if (!role && !hint && (tag === 'svg' || !OWN_LINE.has(tag)) && !(clips && /auto|scroll/.test(look.overflow))) {
+        writer.text(' ', null);
+        this.children(el, tag, look, scope);
+        return writer.text(' ', null);
+      }
     }
-    if (!isBlock && shown && style.display !== 'inline' && writeInline(this, el, style, role, scope)) return;
 
-    // A plain box in running text, such as an icon or a clipped word, ends no line unless it has lines of its own.
-    const plain =
-      !isBlock && !role && !hint && el.localName !== 'label' && !/auto|scroll/.test(style.overflow) && el.localName !== 'canvas';
-    if (plain && !REPLACED.has(el.localName)) return this.children(el, style, scope, true);
     writer.flush();
     const parent = writer.sheet;
     const block = newBlock(el, rect.width, rect.height, circumstances);
-    writer.sheet = { block, rect, style, view: own.view, place: (onScreen ? Place.onScreen : 0) | (pinned ? Place.pinned : 0) };
-    if (shown && CONTROLS.has(role)) writeControl(this, el, style, role, scope);
+    writer.sheet = { block, rect, look, view: own.view, place: (onScreen ? Place.onScreen : 0) | (scope.pinned ? Place.pinned : 0) };
+    if (shown && CONTROLS.has(role)) writeControl(this, el, look, role, scope);
     else {
-      const inner = el instanceof HTMLLabelElement && shown ? showsThroughLabel(this, el, scope) : scope;
+      let inner = tag === 'label' && shown ? showsThroughLabel(this, /** @type {HTMLLabelElement} */ (el), scope) : scope;
       if (hint)
-        Object.assign(inner, {
+        inner = {
+          ...inner,
           delegate: hint === 'list' ? el : null,
           inControl: inner.inControl || (hint === 'clickable' && rect.height < TALL),
-        });
-      if (style.contentVisibility !== 'hidden') this.children(el, style, inner, true);
+        };
+      if (!look.skipsContent) this.children(el, tag, look, inner);
       writer.flush();
-      if (shown) shape(writer.sheet, role, hint, scope);
-      if (shown && el instanceof HTMLImageElement && el.useMap) writeImageMap(this, el);
+      if (shown && (role || hint || clips || REPLACED.has(tag))) shape(writer.sheet, role, hint, scope);
+      if (shown && tag === 'img' && attr(el, 'usemap')) writeImageMap(this, /** @type {HTMLImageElement} */ (el));
     }
     writer.sheet = parent;
     if (!this.options.partial) blocks.set(el, block);
-    this.append(block);
+    this.append(block, tag);
   }
 
   /** Reuses a block that is off screen, or leaves it for later if the budget is spent.
-   * @param {Element} el @param {DOMRect} rect @param {number} circumstances @param {Scope} scope */
+   * @param {Element} el @param {Rect} rect @param {number} circumstances @param {Scope} scope */
   skip(el, rect, circumstances, scope) {
     const { writer, options } = this;
     let block = scope.fresh || changed.paths.has(el) ? undefined : blocks.get(el);
@@ -196,60 +181,77 @@ export class Walk {
     }
     if (!block) return false;
     writer.flush();
-    this.append(block);
+    this.append(block, el.localName);
     return true;
   }
 
-  /** @param {Block} block */
-  append(block) {
+  /** @param {Block} block @param {string} tag */
+  append(block, tag) {
     const parent = this.writer.sheet.block;
     // An empty cell keeps its column.
-    if (block.items.length || block.gap || isCell(block.el)) parent.items.push(block);
+    const kept = block.items.length || block.gap || tag === 'td' || tag === 'th' || /cell|header/.test(attr(block.el, 'role') ?? '');
+    if (kept) parent.items.push(block);
     parent.controls += block.controls;
   }
 
-  /** @param {Element} el @param {CSSStyleDeclaration} style @param {Scope} scope @param {boolean} isBox */
-  children(el, style, scope, isBox) {
-    const tag = el.localName;
+  /** @param {Element} el @param {string} tag @param {Look} look @param {Scope} scope */
+  children(el, tag, look, scope) {
     if (REPLACED.has(tag) || (tag === 'object' && attr(el, 'data'))) return;
     const root = shadowOf(el);
     if (root && !shadowRoots.has(root)) {
       observe(root);
       scanRoot(root);
     }
-    const first = firstChild(root ?? el);
-    // These may hold a closed shadow root that was there before any script ran.
-    if (!root && (first ? tag.includes('-') : tag.includes('-') || (HOSTS.has(tag) && el.getBoundingClientRect().height > 8))) examine(el);
+    const first = root ? root.firstChild : tag === 'form' ? firstChild(el) : el.firstChild;
+    if (!root && (!first || !look.sharing) && mayHideRoot(el, tag, first)) examine(el);
 
     const { writer } = this;
+    const parentLook = root && look.sharing ? lookOf(el, false) : look;
     const decorated = !scope.mute && !scope.clipped && mayBeDecorated(el, false);
     if (decorated) writer.text(pseudoText(el, '::before', false), null);
     /** @type {boolean | undefined} */
     let legible = scope.mute || scope.clipped ? false : undefined;
     const listed = tag === 'slot' ? childrenOf(el) : tag === 'details' && attr(el, 'open') === null ? summaryOf(el) : null;
-    for (let index = 0, node = listed ? listed[0] : first; node; node = listed ? listed[++index] : nextSibling(node)) {
-      if (node.nodeType === Node.TEXT_NODE) {
+    /** @type {Node | null} */
+    let node = listed ? listed[0] : first;
+    for (let index = 1; node; index++) {
+      const type = node.nodeType;
+      let childTag = '';
+      if (type === 3) {
         const { data } = /** @type {Text} */ (node);
-        if (!NONSPACE.test(data)) writer.text(data, null);
-        else {
-          legible ??= this.isReadable(el, style, isBox);
-          if (legible) writer.text(data, /** @type {Text} */ (node));
+        if (legible === undefined && NONSPACE.test(data)) {
+          legible = look.visible && look.isLegible(el);
+          if (!look.visible) keepAnEyeOn(el);
         }
-      } else if (node instanceof Element) this.element(node, scope);
+        writer.text(legible === false ? (NONSPACE.test(data) ? '' : data) : data, /** @type {Text} */ (node));
+      } else if (type !== 8 && node instanceof Element) {
+        childTag = typeof node.localName === 'string' ? node.localName : 'form';
+        if (!UNDRAWN.has(childTag)) this.element(node, childTag, parentLook.ofChild(node, childTag), scope);
+      }
+      node = listed ? listed[index] : childTag === 'form' ? nextSibling(node) : node.nextSibling;
     }
     if (decorated) writer.text(pseudoText(el, '::after', false), null);
   }
-
-  /** @param {Element} el @param {CSSStyleDeclaration} style @param {boolean} isBox */
-  isReadable(el, style, isBox) {
-    if (style.visibility === 'visible') return isLegible(el, style, isBox);
-    keepAnEyeOn(el);
-    return false;
-  }
 }
 
-/** @type {(el: Element) => boolean} */
-const isCell = (el) => el instanceof HTMLTableCellElement || /cell|header/.test(attr(el, 'role') ?? '');
+/** Whether the element may hold a closed shadow root that was there before any script ran.
+ * @type {(el: Element, tag: string, first: Node | null) => boolean} */
+function mayHideRoot(el, tag, first) {
+  if (tag.includes('-')) return true;
+  return !first && HOSTS.has(tag) && /** @type {HTMLElement} */ (el).offsetWidth > 8 && /** @type {HTMLElement} */ (el).offsetHeight > 8;
+}
+
+/** Each field of a DOMRect is a call into the browser, so they are read once. @type {(el: Element) => Rect} */
+function boxOf(el) {
+  const { left, top, width, height } = el.getBoundingClientRect();
+  return { left, top, width, height, right: left + width, bottom: top + height };
+}
+
+/** @type {(outer: Scope, frame: import('./visibility.js').Frame, clipped: boolean, position: string) => Scope} */
+function narrowed(outer, frame, clipped, position) {
+  const pinned = outer.pinned || position === 'fixed' || position === 'sticky';
+  return frame === outer.frame && clipped === outer.clipped && pinned === outer.pinned ? outer : { ...outer, frame, clipped, pinned };
+}
 
 /** @type {(details: Element) => Node[]} */
 const summaryOf = (details) => [...details.querySelectorAll(':scope > summary')].slice(0, 1);
@@ -269,5 +271,4 @@ const newBlock = (el, width, height, circumstances) => ({
 function forgetCaches() {
   forgetRows();
   forgetLabels();
-  forgetBackdrops();
 }

@@ -31,9 +31,18 @@ const tickers = new Map();
 let lastScroll = Number.NEGATIVE_INFINITY;
 let size = '';
 
+/** The count at the last change in each element. @type {WeakMap<Element, number>} */
+const stamps = new WeakMap();
+
+/** @type {(el: Element, count: number) => boolean} */
+export const isUnchangedSince = (el, count) => (stamps.get(el) ?? 0) <= count;
+
 /** @type {(from: Element | null) => void} */
 function markPath(from) {
-  for (let el = from; el && !changed.paths.has(el); el = parentOf(el)) changed.paths.add(el);
+  for (let el = from; el && !(changed.paths.has(el) && stamps.get(el) === changed.count); el = parentOf(el)) {
+    changed.paths.add(el);
+    stamps.set(el, changed.count);
+  }
 }
 
 /** @type {(el: Element) => void} */

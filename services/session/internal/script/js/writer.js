@@ -11,10 +11,10 @@ import { reaches } from './visibility.js';
  * The block that is being written.
  * @typedef {object} Sheet
  * @property {Block} block
- * @property {DOMRect} rect
+ * @property {import('./visibility.js').Rect} rect
  * @property {import('./visibility.js').Box} view
  * @property {number} place
- * @property {CSSStyleDeclaration} style
+ * @property {import('./looks.js').Look} look
  */
 
 const INK = /[^\s\u200b-\u200f\u2060\ufeff]/;
@@ -37,13 +37,13 @@ export class Writer {
 
   /** @param {string} text @param {Text | null} node */
   text(text, node) {
-    this.firstNode ??= node;
+    if (!this.firstNode && text.trim()) this.firstNode = node;
     this.raw += text;
   }
 
   /** Adds markup to the running text. @param {string} markup @param {Entry} [ref] */
   inline(markup, ref) {
-    if (this.raw.includes('\n') && this.keepsBreaks()) this.breakLines();
+    if (this.sheet.look.keepsBreaks && this.raw.includes('\n')) this.breakLines();
     this.done += tidy(this.raw);
     this.raw = '';
     if (/[\p{L}\p{N}]$/u.test(this.done.slice(-2)) || this.done.endsWith('\x04')) this.done += ' ';
@@ -52,10 +52,6 @@ export class Writer {
     this.refs ??= [];
     this.refs.push(ref);
     this.sheet.block.controls++;
-  }
-
-  keepsBreaks() {
-    return this.sheet.style.whiteSpaceCollapse !== 'collapse';
   }
 
   /** Writes the finished lines of preformatted text, and keeps the unfinished one. */
@@ -77,7 +73,7 @@ export class Writer {
       this.firstNode = null;
       return;
     }
-    if (this.raw.includes('\n') && this.keepsBreaks()) {
+    if (this.sheet.look.keepsBreaks && this.raw.includes('\n')) {
       this.raw += '\n';
       this.breakLines();
     } else {

@@ -1,0 +1,136 @@
+// The styles that a walk needs of each element. Reading them is most of its time, so elements that no selector
+// can tell apart share one reading: those with the same markup under parents that share theirs.
+import { attr, parentOf } from './dom.js';
+import { roleOf } from './roles.js';
+import { anyOf, digestsOf } from './sheets.js';
+import { CLEAR, hasInk, isBlanked, mayBeTransparent, mayHavePictureBehind } from './visibility.js';
+
+// With fewer elements, or more selectors to match, sharing costs more than it saves.
+const FEWEST_ELEMENTS = 300;
+const MOST_SELECTORS = 120;
+/** Attributes whose value changes no style unless a selector tests it. */
+const UNSTYLED = /^(?:id|href|title|alt|src|srcset|name|rel|target|for|aria-|data-)/;
+/** Attributes that say nothing of an element's role or of how it can be used. */
+const INERT = new Set(['class', 'id', 'style', 'lang', 'dir']);
+/** Elements that the browser styles by their state. */
+const STATEFUL = new Set(['input', 'select', 'textarea', 'option', 'dialog', 'details', 'summary', 'slot', 'svg', 'img', 'audio', 'video']);
+
+/** @typedef {{mentioned: Set<string>, singular: Set<Element>}} Sharing */
+
+export class Look {
+  /** The looks of the children met so far, by their markup. @type {Map<string, Look> | undefined} */
+  children;
+  /** @type {string | undefined} */
+  #backdrop;
+  /** @type {boolean | undefined} */
+  #legible;
+  /** @type {string | undefined} */
+  #overflow;
+  /** @type {boolean | undefined} */
+  #skipsContent;
+  /** @type {boolean | undefined} */
+  #keepsBreaks;
+
+  /** @param {Element} el @param {Look | null} parent @param {Sharing | null} sharing @param {boolean} plain */
+  constructor(el, parent, sharing, plain) {
+    const style = getComputedStyle(el);
+    /** That of the first element with this look. Only what layout does not change may be read from it. */
+    this.style = style;
+    this.parent = parent;
+    this.sharing = sharing;
+    /** Its attributes make it no control. */
+    this.plain = plain;
+    this.display = style.display;
+    this.hidden =
+      this.display === 'none' || this.display === '' || (this.display !== 'contents' && isBlanked(el, style) && !mayBeTransparent(el));
+    this.visible = !this.hidden && style.visibility === 'visible';
+    this.position = this.hidden ? 'static' : style.position;
+    this.cursor = this.hidden ? 'auto' : style.cursor;
+    /** The cursor is not merely inherited. @type {boolean} */
+    this.ownCursor = this.cursor !== (parent?.cursor ?? 'auto');
+    this.role = plain && !this.hidden ? roleOf(el) : '';
+  }
+
+  /** @param {Element} el @param {string} tag @returns {Look} */
+  ofChild(el, tag) {
+    const names = el.getAttributeNames();
+    const { sharing } = this;
+    let plain = true;
+    let key = tag;
+    for (const name of names) {
+      plain &&= INERT.has(name);
+      if (sharing) key += name === 'class' ? `.${attr(el, name)}` : keyPart(el, name, sharing.mentioned);
+    }
+    // A shadow tree has sheets of its own, which also style its host and what is slotted in.
+    if (!sharing || tag.includes('-') || el.shadowRoot) return new Look(el, this, null, plain);
+    if (STATEFUL.has(tag) || sharing.singular.has(el) || (!plain && names.includes('popover'))) return new Look(el, this, sharing, plain);
+    this.children ??= new Map();
+    let look = this.children.get(key);
+    if (!look) {
+      look = new Look(el, this, sharing, plain);
+      this.children.set(key, look);
+    }
+    return look;
+  }
+
+  get overflow() {
+    this.#overflow ??= this.style.overflow;
+    return this.#overflow;
+  }
+
+  get skipsContent() {
+    this.#skipsContent ??= this.style.contentVisibility === 'hidden';
+    return this.#skipsContent;
+  }
+
+  get keepsBreaks() {
+    this.#keepsBreaks ??= this.style.whiteSpaceCollapse !== 'collapse';
+    return this.#keepsBreaks;
+  }
+
+  /** The plain colour behind the text. @returns {string} */
+  get backdrop() {
+    if (this.#backdrop === undefined) {
+      const own = this.style.backgroundColor;
+      const canvas = () => (this.style.colorScheme.includes('dark') ? '' : 'rgb(255, 255, 255)');
+      this.#backdrop = own === 'rgba(0, 0, 0, 0)' ? (this.parent?.backdrop ?? canvas()) : own;
+    }
+    return this.#backdrop;
+  }
+
+  /** Whether the element's own text has size, and ink that differs from what lies behind. @param {Element} el */
+  isLegible(el) {
+    if (this.#legible !== undefined) return this.#legible;
+    const ink = this.style.webkitTextFillColor;
+    this.#legible = hasInk(el, this.style, this.display !== 'inline', CLEAR.test(ink));
+    if (!this.#legible || el instanceof SVGElement || ink !== this.backdrop) return this.#legible;
+    this.#legible = undefined; // it depends on where each element lies
+    return mayHavePictureBehind(el);
+  }
+}
+
+/** @type {(el: Element, name: string, mentioned: Set<string>) => string} */
+function keyPart(el, name, mentioned) {
+  if (!mentioned.has(name) && UNSTYLED.test(name) && !(name === 'id' && mentioned.has(`#${attr(el, name)}`)))
+    return name === 'id' ? '' : `\n${name}`;
+  return `\n${name}=${attr(el, name)}`;
+}
+
+/** @type {() => Sharing | null} */
+function planSharing() {
+  const digests = digestsOf(document);
+  const readable = digests.filter((digest) => digest !== null);
+  const positional = readable.flatMap((digest) => digest.positional);
+  if (readable.length < digests.length || positional.length > MOST_SELECTORS || document.compatMode !== 'CSS1Compat') return null;
+  const singular = new Set(document.querySelectorAll(anyOf([':hover', ':focus-within', ':target', ...positional])));
+  for (const { effect } of document.getAnimations()) if (effect instanceof KeyframeEffect && effect.target) singular.add(effect.target);
+  return { singular, mentioned: new Set(readable.flatMap((digest) => [...digest.mentioned])) };
+}
+
+/** The look of the element at which a walk starts. Only a walk of a whole, large page shares.
+ * @type {(el: Element, whole: boolean) => Look} */
+export function lookOf(el, whole) {
+  const up = parentOf(el);
+  const large = whole && document.getElementsByTagName('*')[FEWEST_ELEMENTS] !== undefined;
+  return new Look(el, up && lookOf(up, false), large ? planSharing() : null, false);
+}
