@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/tabrail/tabrail/bus/client"
@@ -24,6 +25,10 @@ var services = map[string]func(*service.Host) (service.Service, error){
 }
 
 func main() {
+	// These processes pass messages on. A second thread mostly adds the cost of waking it: a fifth of an action.
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
 	err := run(os.Args[1:])
 	if errors.Is(err, kernel.ErrRunning) {
 		os.Exit(client.ExitRunning)

@@ -21,9 +21,6 @@ const (
 	shift
 )
 
-// The key code with which an input method delivers text.
-const composing = 229
-
 type key struct {
 	name, code string
 	keyCode    int64
@@ -207,8 +204,7 @@ func (b Keyboard) Strokes(text string) [][]cdp.Command {
 	return strokes
 }
 
-// Insert enters a text at once, as an input method does, with a key event on either side for pages that listen to those.
+// Insert enters a text at once, as an input method does, with a key release for pages that listen to those.
 func (b Keyboard) Insert(text string) []cdp.Command {
-	k := key{name: "Process", keyCode: composing}
-	return []cdp.Command{b.event(k, true, 0), cdp.With(input.InsertText, input.InsertTextParams{Text: text}), b.event(key{name: "Unidentified"}, false, 0)}
+	return []cdp.Command{cdp.With(input.InsertText, input.InsertTextParams{Text: text}), b.event(key{name: "Unidentified"}, false, 0)}
 }
