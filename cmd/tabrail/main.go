@@ -3,10 +3,12 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/tabrail/tabrail/cmd/internal/cli"
 )
 
 func main() {
+	runtime.GOMAXPROCS(1) // waking a second thread costs more than a command could gain by it
 	os.Exit(cli.Main(os.Args[1:]))
 }

@@ -11,6 +11,8 @@ var unusedFeatures = []string{
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "SpareRendererForSitePerProcess",
 	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication", "NetworkTimeServiceQuerying",
 	"BackForwardCache", "Prerender2", "PaintHolding",
+	// These build a new frame and compositor for each page of the same site.
+	"RenderDocument", "ProactivelySwapBrowsingInstance",
 	// After each input event, this holds back the page's tasks until the next frame.
 	"DeferRendererTasksAfterInput",
 }
