@@ -10,7 +10,8 @@ var (
 	CookieImport = declare[CookieImportIn, CookieImportOut](Spec{
 		Name: "cookie-import", Group: Sessions, Acts: true,
 		Summary: "Add cookies to the session",
-		Details: "The cookies are a JSON list of {name, value, url or domain, path, expires, httpOnly, secure, sameSite}.",
+		Details: "The cookies are a JSON list of {name, value, url or domain, path, expires, httpOnly, secure, sameSite}.\n" +
+			"A Playwright storage state and the JSON of cookie-export extensions are read too.",
 		Examples: []string{
 			"--cookies-file cookies.json",
 			`--cookies '[{"name":"sid","value":"42","url":"https://example.com"}]'`,

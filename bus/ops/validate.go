@@ -3,9 +3,12 @@ package ops
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tabrail/tabrail/bus/fault"
@@ -71,17 +74,17 @@ func (p Param) check(raw json.RawMessage, dir string) (any, error) {
 		if json.Unmarshal(raw, &text) != nil {
 			return nil, fmt.Errorf("must be a string, not %.40s", raw)
 		}
-		if len(p.Enum) > 0 && !slices.Contains(p.Enum, text) {
-			return nil, fmt.Errorf("must be one of %s, not %q", strings.Join(p.Enum, ", "), text)
-		}
-		return p.resolve(text, dir), nil
+		return p.checkText(text, dir)
 	case Strings:
 		var list []string
 		if json.Unmarshal(raw, &list) != nil {
 			return nil, fmt.Errorf("must be a list of strings, not %.40s", raw)
 		}
 		for i := range list {
-			list[i] = p.resolve(list[i], dir)
+			var err error
+			if list[i], err = p.checkText(list[i], dir); err != nil {
+				return nil, err
+			}
 		}
 		return list, nil
 	case Integer, Number:
@@ -91,6 +94,7 @@ func (p Param) check(raw json.RawMessage, dir string) (any, error) {
 			return nil, fmt.Errorf("must be true or false, not %.40s", raw)
 		}
 	case JSON:
+		return raw, p.checkKeys(raw)
 	}
 	return raw, nil
 }
@@ -103,16 +107,39 @@ func (p Param) checkNumber(raw json.RawMessage) error {
 	case p.Type == Integer && json.Unmarshal(raw, new(int64)) != nil:
 		return fmt.Errorf("must be a whole number, not %.40s", raw)
 	case p.Min != nil && number < *p.Min:
-		return fmt.Errorf("must be at least %.0f, not %s", *p.Min, raw)
+		return fmt.Errorf("must be at least %s, not %s", strconv.FormatFloat(*p.Min, 'f', -1, 64), raw)
 	case p.Max != nil && number > *p.Max:
-		return fmt.Errorf("must be at most %.0f, not %s", *p.Max, raw)
+		return fmt.Errorf("must be at most %s, not %s", strconv.FormatFloat(*p.Max, 'f', -1, 64), raw)
 	}
 	return nil
 }
 
-func (p Param) resolve(value, dir string) string {
-	if !p.Path || value == "" || filepath.IsAbs(value) {
-		return value
+func (p Param) checkText(text, dir string) (string, error) {
+	switch {
+	case len(p.Enum) > 0 && !slices.Contains(p.Enum, text):
+		return "", fmt.Errorf("must be one of %s, not %q", strings.Join(p.Enum, ", "), text)
+	case p.Path && p.Required && text == "":
+		return "", errors.New("must name a file, and is empty")
+	case !p.Path || text == "" || filepath.IsAbs(text):
+		return text, nil
+	case os.IsPathSeparator(text[len(text)-1]): // Join alone would make a file of the folder
+		return filepath.Join(dir, text) + string(filepath.Separator), nil
 	}
-	return filepath.Join(dir, value)
+	return filepath.Join(dir, text), nil
+}
+
+// checkKeys holds a list given as JSON to what its positional form demands: a fill without its text would clear the field.
+func (p Param) checkKeys(raw json.RawMessage) error {
+	if len(p.Keys) == 0 || p.Position == 0 {
+		return nil
+	}
+	var items []map[string]any
+	complete := json.Unmarshal(raw, &items) == nil
+	for _, item := range items {
+		complete = complete && !slices.ContainsFunc(p.Keys, func(key string) bool { return item[key] == nil })
+	}
+	if !complete {
+		return fmt.Errorf("must be a list of objects, each with %s", strings.Join(p.Keys, " and "))
+	}
+	return nil
 }

@@ -22,9 +22,12 @@ import (
 
 func importCookies(ctx context.Context, b *browsing, in ops.CookieImportIn) (ops.CookieImportOut, error) {
 	out := ops.CookieImportOut{RequestID: cmp.Or(in.RequestID, rand.Text()), Rejected: []ops.Rejection{}}
+	if state, wrapped := in.Cookies.(map[string]any); wrapped { // a saved storage state
+		in.Cookies = state["cookies"]
+	}
 	entries, isList := in.Cookies.([]any)
 	if !isList {
-		return out, ops.CookieImport.Misuse("the cookies must be a JSON list")
+		return out, ops.CookieImport.Misuse("the cookies must be a JSON list, or an object with one under \"cookies\"")
 	}
 	cookies := make([]*network.CookieParam, len(entries))
 	for i, entry := range entries {
@@ -43,22 +46,24 @@ func importCookies(ctx context.Context, b *browsing, in ops.CookieImportIn) (ops
 			sent[i] = b.tabs.Link.Browser().Send(cdp.With(storage.SetCookies, storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}}))[0]
 		}
 	}
-	for _, pending := range sent {
-		_ = pending.Wait(ctx, nil)
+	refused := map[int]bool{}
+	for i, pending := range sent {
+		refused[i] = pending.Wait(ctx, nil) != nil
 	}
 	kept, err := cdp.Call(ctx, b.tabs.Link.Browser(), storage.GetCookies, storage.GetCookiesParams{})
 	if err != nil {
-		return out, err
+		return out, fault.From(err).With(fault.Unknown)
 	}
-	stored := map[[2]string]bool{}
+	// The value counts, since an older cookie of the same name is no proof.
+	stored := map[[3]string]bool{}
 	for _, cookie := range kept.Cookies {
-		stored[[2]string{cookie.Name, strings.TrimPrefix(cookie.Domain, ".")}] = true
+		stored[[3]string{cookie.Name, cookie.Value, strings.TrimPrefix(cookie.Domain, ".")}] = true
 	}
 	for i, cookie := range cookies {
-		if cookie != nil && stored[[2]string{cookie.Name, hostOf(cookie)}] {
+		if cookie != nil && !refused[i] && stored[[3]string{cookie.Name, cookie.Value, hostOf(cookie)}] {
 			out.Imported++
 		} else if cookie != nil {
-			out.Rejected = append(out.Rejected, ops.Rejection{Index: i, Reason: "the browser refused it"})
+			out.Rejected = append(out.Rejected, ops.Rejection{Index: i, Reason: "the browser refused it, or a later entry replaced it"})
 		}
 	}
 	slices.SortFunc(out.Rejected, func(a, b ops.Rejection) int { return a.Index - b.Index })
@@ -75,18 +80,25 @@ func hostOf(cookie *network.CookieParam) string {
 	return strings.ToLower(strings.TrimPrefix(cookie.Domain, "."))
 }
 
+// sameSites includes the spellings of Chrome's extension API.
+var sameSites = map[string]network.CookieSameSite{"": "", "unspecified": "", "strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
+
 // parseCookie words its errors without the cookie's value.
 func parseCookie(entry any) (*network.CookieParam, error) {
 	var given struct {
 		ops.Cookie
 		Value *string `json:"value"`
+		// Browser extensions and WebDriver have their own names for expires.
+		ExpirationDate *float64 `json:"expirationDate"`
+		Expiry         *float64 `json:"expiry"`
 	}
 	raw, _ := json.Marshal(entry)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(raw, &given)); ok {
 		return nil, errors.New(cmp.Or(strings.TrimPrefix(mismatch.Field, "Cookie."), "it") + " has the wrong type")
 	}
+	expires := *cmp.Or(given.Expires, given.ExpirationDate, given.Expiry, new(0.0))
 	address, urlErr := url.Parse(given.URL)
-	sameSite, knownSameSite := map[string]network.CookieSameSite{"": "", "strict": "Strict", "lax": "Lax", "none": "None"}[strings.ToLower(given.SameSite)]
+	sameSite, knownSameSite := sameSites[strings.ToLower(given.SameSite)]
 	switch {
 	case given.Name == "" || strings.ContainsAny(given.Name, " \t\r\n;="):
 		return nil, errors.New("it needs a name without spaces, ; or =")
@@ -96,7 +108,7 @@ func parseCookie(entry any) (*network.CookieParam, error) {
 		return nil, errors.New("it needs a domain, or an http or https url")
 	case given.Path != "" && given.Path[0] != '/':
 		return nil, errors.New("its path must start with /")
-	case given.Expires != nil && *given.Expires != -1 && *given.Expires < float64(time.Now().Unix()):
+	case expires != 0 && expires != -1 && expires < float64(time.Now().Unix()):
 		return nil, errors.New("it has expired; expires is in seconds since 1970, or -1 for the session")
 	case !knownSameSite:
 		return nil, errors.New("sameSite must be Strict, Lax or None")
@@ -109,8 +121,8 @@ func parseCookie(entry any) (*network.CookieParam, error) {
 	} else {
 		cookie.Domain, cookie.Path = given.Domain, cmp.Or(given.Path, "/")
 	}
-	if given.Expires != nil && *given.Expires > 0 {
-		cookie.Expires = proto.TimeSinceEpoch(*given.Expires)
+	if expires > 0 {
+		cookie.Expires = proto.TimeSinceEpoch(expires)
 	}
 	return cookie, nil
 }

@@ -29,6 +29,9 @@ func evaluate(ctx context.Context, stage act.Stage, in ops.EvalIn) (out ops.Eval
 	ctx, stop := t.Usable(ctx)
 	defer stop()
 	result, err := runScript(ctx, t, in.Expression)
+	if err == nil && result.Type == "symbol" {
+		result = &runtime.RemoteObject{UnserializableValue: runtime.UnserializableValue(result.Description)}
+	}
 	if err == nil && result.ObjectID != "" {
 		defer t.Main.Send(cdp.With(runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: evalGroup}))
 		result, err = valueOf(cdp.Call(ctx, t.Main, runtime.CallFunctionOn, runtime.CallFunctionOnParams{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"mime"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,11 +27,12 @@ func screenshot(ctx context.Context, stage act.Stage, in ops.ScreenshotIn) (out 
 	if in.FullPage && in.Ref != "" {
 		return out, ops.Screenshot.Misuse("give --ref or --full-page, not both")
 	}
-	switch strings.ToLower(filepath.Ext(in.Path)) {
-	case ".jpg", ".jpeg":
-		shot.Format = "jpeg"
-	case ".webp":
-		shot.Format = "webp"
+	switch kind := mime.TypeByExtension(filepath.Ext(in.Path)); kind {
+	case "":
+	case "image/png", "image/jpeg", "image/webp":
+		shot.Format = strings.TrimPrefix(kind, "image/")
+	default:
+		return out, ops.Screenshot.Misuse("a picture cannot be saved as %s; end the path in .png, .jpg or .webp", filepath.Ext(in.Path))
 	}
 	picture, cut, err := act.Capture(ctx, stage, shot)
 	if err != nil {
@@ -58,6 +60,9 @@ func printPDF(ctx context.Context, stage act.Stage, in ops.PDFIn) (ops.FileOut, 
 }
 
 func save(path string, content []byte) error {
+	if os.IsPathSeparator(path[len(path)-1]) {
+		return fault.New(fault.BadFile, "%s names a folder", path).Hint("add a file's name to --path")
+	}
 	err := os.MkdirAll(filepath.Dir(path), 0o750)
 	// Replacing a device or a link in one step would put a file in its place.
 	if info, statErr := os.Lstat(path); err == nil && statErr == nil && !info.Mode().IsRegular() {

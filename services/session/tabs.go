@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"time"
 
@@ -19,6 +20,8 @@ import (
 )
 
 const closeLimit = 5 * time.Second
+
+var tabID = regexp.MustCompile(`^t\d+$`)
 
 // placeOf asks the browser, which answers even for a page that cannot.
 func (b *browsing) placeOf(ctx context.Context, t *tab.Tab) page.Place {
@@ -107,6 +110,9 @@ func (b *browsing) tabNamed(name string) *tab.Tab {
 func namedPage(ctx context.Context, b *browsing, in ops.PageIn) (ops.TabOut, error) {
 	if in.Name == "" {
 		return ops.TabOut{}, ops.Page.Misuse("the name is empty")
+	}
+	if tabID.MatchString(in.Name) {
+		return ops.TabOut{}, ops.Page.Misuse("%s is the form of a tab's id; choose another name, or switch with `tabrail target-use %[1]s`", in.Name)
 	}
 	return b.show(ctx, b.tabNamed(in.Name), in.Name, in.URL)
 }

@@ -68,5 +68,6 @@ func looksLikeText(arg string) bool {
 	if name == arg || arg == "-" {
 		return false
 	}
-	return name == "" || (name[0] < 'a' || name[0] > 'z') && (name[0] < 'A' || name[0] > 'Z')
+	name, _, _ = strings.Cut(name, "=")
+	return name == "" || strings.ContainsAny(name, " \n") || (name[0] < 'a' || name[0] > 'z') && (name[0] < 'A' || name[0] > 'Z')
 }

@@ -3,10 +3,13 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tabrail/tabrail/bus/ops"
 )
@@ -54,6 +57,12 @@ func (in *input) bind(command *cobra.Command) {
 	for _, f := range in.fields {
 		f.bind(command)
 	}
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && len(in.positional) > 0 {
+			return fmt.Errorf("%w (text that starts with a dash goes after --)", err)
+		}
+		return err
+	})
 }
 
 // encode gives each argument to the next positional parameter that no flag has set, and returns the JSON input.

@@ -15,6 +15,8 @@ import (
 var (
 	// A colon followed by a port number ends a host, not a scheme.
 	hasScheme = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+):(?:$|\D|\d+[^\d/?#])`)
+	// No top-level domain is spelt like these extensions.
+	bareFile = regexp.MustCompile(`(?i)^[^/:]+\.(?:x?html?|pdf|svg|txt|xml|json|png|jpe?g)$`)
 	// These name no host, so there is nothing to check.
 	hostless = []string{"file", "about", "data", "blob", "chrome", "view-source"}
 )
@@ -25,15 +27,14 @@ func URL(typed, dir string) (string, error) {
 	bad := func(why string) (string, error) {
 		return "", fault.New(fault.Usage, "%.200q is not a URL: %s", typed, why).Hint("give one such as https://example.com, localhost:3000 or ./page.html")
 	}
-	path := typed
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
+	// A file's name may hold ? or #, and may as well be followed by a query or a fragment.
+	name := typed[:strings.IndexAny(typed+"#", "?#")]
+	for _, name := range []string{typed, name} {
+		if address, found := fileURL(name, dir); found {
+			return address + typed[len(name):], nil
+		}
 	}
-	info, err := os.Stat(path)
-	if err == nil && info.Mode().IsRegular() {
-		return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String(), nil
-	}
-	if filepath.IsAbs(typed) || strings.HasPrefix(typed, ".") {
+	if filepath.IsAbs(typed) || strings.HasPrefix(typed, ".") || bareFile.MatchString(name) {
 		return bad("there is no such file")
 	}
 
@@ -61,4 +62,15 @@ func URL(typed, dir string) (string, error) {
 		return "http:" + full, nil
 	}
 	return "https:" + full, nil
+}
+
+func fileURL(path, dir string) (address string, found bool) {
+	if !filepath.IsAbs(path) {
+		// Not filepath.Join, which would make the local file "notes" of "http://host/../../notes".
+		path = dir + string(filepath.Separator) + path
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", false
+	}
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Clean(path)), "/")}).String(), true
 }

@@ -40,6 +40,7 @@ var named = func() map[string]key {
 	plain := map[string]int64{
 		"Backspace": 8, "Tab": 9, "Pause": 19, "CapsLock": 20, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
 		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46, "ContextMenu": 93,
+		"PrintScreen": 44, "NumLock": 144, "ScrollLock": 145,
 	}
 	for n := range int64(12) {
 		plain[fmt.Sprintf("F%d", n+1)] = 112 + n
@@ -47,10 +48,19 @@ var named = func() map[string]key {
 	for name, keyCode := range plain {
 		keys[strings.ToLower(name)] = key{name: name, code: name, keyCode: keyCode}
 	}
+	// The keypad's codes run on from Numpad0.
+	for i, name := range strings.Fields("0 1 2 3 4 5 6 7 8 9 Multiply Add Comma Subtract Decimal Divide") {
+		text := "0123456789*+,-./"[i : i+1]
+		keys["numpad"+strings.ToLower(name)] = key{name: text, code: "Numpad" + name, keyCode: 96 + int64(i), text: text}
+	}
+	for _, name := range []string{"shift", "control", "alt", "meta"} {
+		right := keys[name]
+		right.code = right.name + "Right"
+		keys[name+"left"], keys[name+"right"] = keys[name], right
+	}
 	for alias, name := range map[string]string{
 		"return": "enter", "numpadenter": "enter", "esc": "escape", "del": "delete", "ctrl": "control", "cmd": "meta", "command": "meta", "option": "alt",
 		"up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright",
-		"shiftleft": "shift", "controlleft": "control", "altleft": "alt", "metaleft": "meta",
 	} {
 		keys[alias] = keys[name]
 	}
@@ -82,8 +92,10 @@ func character(r rune) key {
 	switch r {
 	case ' ':
 		return named["space"]
-	case '\n':
+	case '\n', '\r':
 		return named["enter"]
+	case '\t':
+		return named["tab"]
 	}
 	return k
 }

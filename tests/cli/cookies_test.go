@@ -1,0 +1,62 @@
+package cli_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tabrail/tabrail/tests/internal/harness"
+)
+
+func TestCookies(t *testing.T) {
+	site, c := harness.Serve(t, nil), harness.Session(t)
+	site.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		_, err := r.Cookie("sid")
+		fmt.Fprintln(w, "Signed in:", err == nil)
+	})
+	c.Has(c.Run("open", site.URL), "Signed in: false")
+	list := fmt.Sprintf(`[{"name":"sid","value":"42","url":%q,"httpOnly":true}, {"name":"far","value":"","domain":".example.test","secure":true,"sameSite":"None"}]`, site.URL)
+	call(c, "cookie-import", "--cookies", list, "--request-id", "mine").has("requestId=mine", "imported=2", "rejected=[]")
+	c.Has(c.Run("reload"), "Signed in: true")
+	call(c, "cookie-list").has("requestId", "count=2", "cookies.0.name=far", "cookies.0.domain=.example.test", "cookies.0.sameSite=None")
+	call(c, "cookie-list", "--url", site.URL).has("count=1", "cookies.0.value=42", "cookies.0.httpOnly=true", "cookies.0.expires=-1", "cookies.0.path=/")
+	c.Fail("usage", "cookie-list", "example.test")
+
+	other := harness.Session(t)
+	other.Run("launch")
+	call(other, "cookie-list").has("count=0", "cookies=[]")
+}
+
+func TestCookieFilesOfOtherTools(t *testing.T) {
+	c, expires := harness.Session(t), time.Now().Add(time.Hour).Unix()
+	c.Run("launch")
+	for tool, content := range map[string]string{
+		"a playwright": `{"cookies":[{"name":"a","value":"1","domain":"a.test","path":"/","expires":%d,"sameSite":"Lax"}],"origins":[]}`,
+		"b extension":  "\ufeff[\r\n" + `{"name":"b","value":"1","domain":"b.test","expirationDate":%d,"sameSite":"no_restriction","secure":true,"storeId":null},]`,
+		"c webdriver":  `[{"name":"c","value":"1","domain":"c.test","expiry":%d,"sameSite":null}]`,
+	} {
+		write(t, c.Dir, tool, fmt.Sprintf(content, expires))
+		call(c, "cookie-import", "--cookies-file", tool).has("imported=1")
+		call(c, "cookie-list", "https://"+tool[:1]+".test").has(fmt.Sprint("cookies.0.expires=", expires))
+	}
+	write(t, c.Dir, "cookies.txt", "# Netscape HTTP Cookie File\n")
+	c.Has(c.Fail("file_error", "cookie-import", "--cookies-file", "cookies.txt"), "not JSON", "line 1")
+}
+
+func TestBadCookies(t *testing.T) {
+	c := harness.Session(t)
+	c.Run("launch")
+	const list = `[{"name":"ok","value":"1","domain":"a.test"}, {"name":"a b","value":"hunter2","domain":"a.test"}, {"name":"a","value":"hunter2"},
+		{"name":"a","value":"hunter2","domain":"a.test","expires":5}, {"name":"__Host-a","value":"hunter2","domain":".a.test"}, 7]`
+	message := c.Fail("invalid_value]", "cookie-import", "--cookies", list)
+	c.Has(message, "index 1", "--strict=false")
+	c.Lacks(message, "hunter2")
+	call(c, "cookie-list").has("count=0")
+	call(c, "cookie-import", "--cookies", list, "--strict", "false").has("imported=1", "rejected.0.index=1", "rejected.3.index=4", "rejected.4.reason")
+
+	// The older cookie of that name must not pass for the one that the browser drops.
+	c.Fail("invalid_value", "cookie-import", "--cookies", `[{"name":"ok","domain":"a.test","value":"`+strings.Repeat("x", 5000)+`"}]`)
+	call(c, "cookie-list").has("count=1", "cookies.0.value=1")
+}
