@@ -4,6 +4,9 @@ linters:
   enable: [bodyclose, depguard, errorlint, gocritic, gosec, misspell, nilerr, noctx, nolintlint, revive, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Property tests are seeded on purpose, and tests make up their passwords.
+      - { path: _test\.go, linters: [gosec], text: "G404|G101" }
   settings:
     misspell:
       # The prose is British and the protocols American, so only true misspellings count.

@@ -42,7 +42,7 @@ lint: $(LINT) tests/node_modules/.package-lock.json
 
 # One package at a time: the end-to-end tests share the machine with their browsers.
 go-test: browser
-	@$(SETUP) compiler xvfb docs
+	@$(SETUP) compiler xvfb manuals
 	CGO_ENABLED=1 go build -race -o .tools/race/ ./cmd/...
 	$(WITH_BROWSER) $(WITH_DOCS) TABRAIL_TEST_BIN="$(TOOLS)/race" CGO_ENABLED=1 go test -race -count=1 -p 1 ./...
 

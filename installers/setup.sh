@@ -114,16 +114,28 @@ docs_folder() {
 	return 1
 }
 
+# Container images tell dpkg to leave out /usr/share/doc, even of a package that is installed already.
+apt_manual() { apt_get -o "Dpkg::Options::=--path-include=/usr/share/doc/$1*" --reinstall install "$2"; }
+
 docs() {
 	docs_folder >/dev/null && return
 	if has apt-get; then
-		# Container images tell dpkg to leave out /usr/share/doc.
-		apt_get -o 'Dpkg::Options::=--path-include=/usr/share/doc/python3*' install python3-doc || true
+		apt_manual python3 python3-doc || true
 	elif ! has apk; then
 		packages "" python3-docs python-docs "" || true
 	fi
 	docs_folder >/dev/null ||
 		fail "unpack Python's manual as HTML (https://docs.python.org/3/download.html), set PYTHON_DOCS to its folder, and run this again"
+}
+
+manuals() {
+	if has apt-get; then
+		docs
+		[ -f /usr/share/doc/valgrind/html/index.html ] || apt_manual valgrind valgrind ||
+			fail "install the package valgrind, whose manual the tests read, and run this again"
+	else
+		(docs) || say "until then, the tests that read it are skipped"
+	fi
 }
 
 linter() {
@@ -139,7 +151,7 @@ linter() {
 
 for step; do
 	case $step in
-	browser | node | compiler | xvfb | docs | linter) $step ;;
+	browser | node | compiler | xvfb | docs | manuals | linter) $step ;;
 	docs-folder) docs_folder ;;
 	*) fail "there is no step $step" ;;
 	esac

@@ -35,7 +35,7 @@ func TestDecodeFillsDefaultsAndResolvesPaths(t *testing.T) {
 
 func TestDecodeNamesWhatIsWrong(t *testing.T) {
 	for members, want := range map[string]string{
-		`"name":null`: "needs --name", `"name":1`: "--name must be a string", `"nmae":1`: `no parameter "nmae"`,
+		`"name":null`: "needs --name", `"name":1`: "--name must be a string", `"other":1`: `no parameter "other"`,
 		`"kind":"c"`: "one of a, b", `"kinds":["a","c"]`: "one of a, b", `"files":"a"`: "list of strings", `"strict":"no"`: "true or false",
 		`"count":0`: "at least 1,", `"count":10000001`: "at most 10000000,", `"count":1.5`: "whole number", `"share":0.6`: "at most 0.5,",
 		`"fields":[{"ref":"r1"}]`: "each with ref and text", `"fields":[{"ref":"r1","text":"","txet":""}]`: "txet", `]`: "JSON object",

@@ -13,13 +13,16 @@ import (
 func TestCookies(t *testing.T) {
 	site, c := harness.Serve(t, nil), harness.Session(t)
 	site.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		_, err := r.Cookie("sid")
-		fmt.Fprintln(w, "Signed in:", err == nil)
+		if _, err := r.Cookie("sid"); err == nil {
+			fmt.Fprint(w, "Signed in")
+		} else {
+			fmt.Fprint(w, "A stranger")
+		}
 	})
-	c.Has(c.Run("open", site.URL), "Signed in: false")
+	c.Has(c.Run("open", site.URL), "A stranger")
 	list := fmt.Sprintf(`[{"name":"sid","value":"42","url":%q,"httpOnly":true}, {"name":"far","value":"","domain":".example.test","secure":true,"sameSite":"None"}]`, site.URL)
 	call(c, "cookie-import", "--cookies", list, "--request-id", "mine").has("requestId=mine", "imported=2", "rejected=[]")
-	c.Has(c.Run("reload"), "Signed in: true")
+	c.Has(c.Run("reload"), "Signed in")
 	call(c, "cookie-list").has("requestId", "count=2", "cookies.0.name=far", "cookies.0.domain=.example.test", "cookies.0.sameSite=None")
 	call(c, "cookie-list", "--url", site.URL).has("count=1", "cookies.0.value=42", "cookies.0.httpOnly=true", "cookies.0.expires=-1", "cookies.0.path=/")
 	c.Fail("usage", "cookie-list", "example.test")
