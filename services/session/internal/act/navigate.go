@@ -213,6 +213,7 @@ func (a *Action) land(ctx context.Context) (ops.ActionOut, error) {
 	if deadline, ok := ctx.Deadline(); ok {
 		patience = min(patience, time.Until(deadline)/2)
 	}
+	a.Page.Prepare(ctx)
 	if a.tab.Await(ctx, patience, func(s tab.State) bool { return s.Parsed }) {
 		a.tab.Await(ctx, loadPatience, func(s tab.State) bool { return s.Loaded })
 		a.timers = loadTimers

@@ -39,6 +39,7 @@ func (a *Action) settle(ctx context.Context) (verdict, error) {
 		if a.expected != nil {
 			options["expected"] = a.expected
 		}
+		a.tab.ForgetEnded()
 		replaced, err := a.frame.Settle(ctx, options, &quiet)
 		if a.unmet = nil; fault.Is(err, fault.NoEffect) {
 			a.unmet, err = err, nil

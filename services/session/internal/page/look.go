@@ -59,6 +59,8 @@ func (p Place) Address() string { return redact.Text(p.URL) }
 type Sight struct {
 	Place
 	Lines []view.Line `json:"-"`
+	// Passing are the messages that have come and gone since the last reply.
+	Passing []view.Line `json:"-"`
 	// Modal is set if a dialog hides the page, Virtual if the page draws only the rows near the screen.
 	Modal   bool `json:"modal"`
 	Virtual bool `json:"virtual"`
@@ -74,6 +76,9 @@ type Gaze struct {
 	// Within limits the look to one element.
 	Within *Target
 }
+
+// Prepare installs the script while the document is still loading. An error will come up again in the next call.
+func (p *Page) Prepare(ctx context.Context) { _ = p.Main().enter(ctx) }
 
 // Look walks the page and its frames.
 func (p *Page) Look(ctx context.Context, gaze Gaze) (Sight, error) {
@@ -93,19 +98,34 @@ func (p *Page) Look(ctx context.Context, gaze Gaze) (Sight, error) {
 	if err := a.decode(&sight); err != nil {
 		return sight, err
 	}
+	sight.Passing = view.Parse(a.Passing)
 	sight.Lines, err = f.splice(ctx, a, options, gaze.Quiet)
 	return sight, err
 }
 
 func (f *Frame) look(ctx context.Context, options Options, quiet bool) (*answer, error) {
-	// A listener can be added without any mutation, so a real look always asks for them.
-	if options = maps.Clone(options); !quiet && f.enter(ctx) == nil {
-		options["heard"] = true
-		if err := f.hear(ctx); err != nil && !errors.Is(err, ErrReplaced) {
-			return nil, err
+	if quiet || f.enter(ctx) != nil {
+		return f.ask(ctx, "look", options)
+	}
+	// A listener can be added without any mutation, so a real look always asks for them. After the first time
+	// there is seldom news, and the walk does not wait for the answer.
+	f.shown, options = true, maps.Clone(options)
+	options["heard"] = true
+	world, asked := f.world, f.askListeners()
+	var a *answer
+	var err error
+	if world.heard != nil {
+		if a, err = f.ask(ctx, "look", options); err != nil || f.world != world {
+			return a, err
 		}
 	}
-	f.shown = f.shown || !quiet
+	news, err := f.hear(ctx, asked)
+	if err != nil && !errors.Is(err, ErrReplaced) {
+		return nil, err
+	}
+	if a != nil && !news {
+		return a, nil
+	}
 	return f.ask(ctx, "look", options)
 }
 

@@ -206,7 +206,7 @@ func (f *Frame) converse(ctx context.Context, method string, options Options) (*
 	mayAsk := map[string]bool{"listeners": options["heard"] == nil, "nodes": true}
 	for round := 1; ; round++ {
 		var a answer
-		err := f.invoke(ctx, "call", &a, value(method), value(options), value(mayAsk))
+		err := f.invoke(ctx, "call", &a, value(method), value(options), value(mayAsk), value(f.world.ending.take()))
 		switch {
 		case err != nil:
 			return nil, err
@@ -214,7 +214,8 @@ func (f *Frame) converse(ctx context.Context, method string, options Options) (*
 			f.world = nil
 			return nil, ErrReplaced
 		case a.Question == "listeners":
-			mayAsk["listeners"], err = false, f.hear(ctx)
+			mayAsk["listeners"] = false
+			_, err = f.hear(ctx, f.askListeners())
 		case a.Question == "nodes":
 			mayAsk["nodes"], err = round < mostQuestions, f.examine(ctx)
 		default:
@@ -265,7 +266,7 @@ func (p *Page) Finish(told bool) {
 	defer p.mu.Unlock()
 	for id, f := range p.frames {
 		if f.touched && f.world != nil {
-			f.tell("finish", value(told && f.told))
+			f.finish(told && f.told, told)
 		}
 		f.touched, f.answered, f.told, f.reported = false, false, false, nil
 		if f.world == nil && f.Parent != nil && !f.shown {

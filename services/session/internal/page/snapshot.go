@@ -44,6 +44,9 @@ func (p *Page) Snapshot(ctx context.Context, request Request) (ops.SnapshotOut, 
 		lines = view.Controls(lines)
 	}
 	out := ops.SnapshotOut{SnapshotID: strings.ToLower(rand.Text()[:12]), URL: sight.Address(), Title: sight.Title, Header: sight.Header()}
+	for _, line := range sight.Passing {
+		out.Warnings = append(out.Warnings, line.Body())
+	}
 	for _, line := range lines {
 		out.RefCount += line.Refs()
 	}

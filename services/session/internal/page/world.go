@@ -38,7 +38,8 @@ type world struct {
 	// serial is the tab's document count when the world was entered.
 	serial int
 	// heard are the listeners that the script has been told of.
-	heard map[proto.BackendNodeID]string
+	heard  map[proto.BackendNodeID]string
+	ending ending
 }
 
 func value(v any) *runtime.CallArgument { return &runtime.CallArgument{Value: cdp.Raw(v)} }
@@ -71,7 +72,7 @@ func (f *Frame) enter(ctx context.Context) error {
 	}
 	var api, document runtime.EvaluateResult
 	sent := target.Send(
-		cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: script.API(), ContextID: made.ExecutionContextID}),
+		cdp.With(runtime.CallFunctionOn, runtime.CallFunctionOnParams{FunctionDeclaration: script.API(), ExecutionContextID: made.ExecutionContextID}),
 		cdp.With(runtime.Evaluate, runtime.EvaluateParams{
 			Expression: "document", ContextID: made.ExecutionContextID,
 			SerializationOptions: &runtime.SerializationOptions{Serialization: "deep", MaxDepth: new(int64(0))},
@@ -98,7 +99,7 @@ func (f *Frame) enter(ctx context.Context) error {
 	}
 	f.world = &world{
 		target: target, context: made.ExecutionContextID, api: api.Result.ObjectID, document: own.Object.ObjectID,
-		serial: serial, heard: map[proto.BackendNodeID]string{},
+		serial: serial,
 	}
 	return nil
 }
@@ -165,17 +166,21 @@ func (f *Frame) releaseHandles() {
 	f.world.target.Send(cdp.With(runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: f.scratch()}))
 }
 
-// hear tells the script which elements listen for a press or a drop.
-func (f *Frame) hear(ctx context.Context) error {
+func (f *Frame) askListeners() *cdp.Pending {
+	params := domdebugger.GetEventListenersParams{ObjectID: f.world.document, Depth: new(int64(-1)), Pierce: new(true)}
+	return f.world.target.Send(cdp.With(domdebugger.GetEventListeners, params))[0]
+}
+
+// hear tells the script which elements listen for a press or a drop, and reports whether that was news.
+func (f *Frame) hear(ctx context.Context, asked *cdp.Pending) (bool, error) {
 	var found struct {
 		Listeners []struct {
 			Type string              `json:"type"`
 			Node proto.BackendNodeID `json:"backendNodeId"`
 		} `json:"listeners"`
 	}
-	ask := cdp.With(domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: f.world.document, Depth: new(int64(-1)), Pierce: new(true)})
-	if err := f.world.target.Send(ask)[0].Wait(ctx, &found); err != nil {
-		return f.lost(err)
+	if err := asked.Wait(ctx, &found); err != nil {
+		return false, f.lost(err)
 	}
 	kinds := map[proto.BackendNodeID]string{}
 	for _, listener := range found.Listeners {
@@ -196,11 +201,13 @@ func (f *Frame) hear(ctx context.Context) error {
 		}
 		f.tell("hear", append([]*runtime.CallArgument{value(batchKinds)}, f.handles(ctx, batch)...)...)
 	}
-	f.releaseHandles()
+	if len(news) > 0 {
+		f.releaseHandles()
+	}
 	if ctx.Err() == nil {
 		f.world.heard = kinds
 	}
-	return context.Cause(ctx)
+	return len(news) > 0, context.Cause(ctx)
 }
 
 // examined is a node as the debugger serialises it.

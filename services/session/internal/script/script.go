@@ -18,10 +18,10 @@ const World = "tabrail"
 
 // The scripts. Each is bundled once.
 var (
-	// API is an expression that installs the walker and the actions in an isolated world, unless they
-	// are there already, and whose value is the object to call.
+	// API is a function that installs the walker and the actions in an isolated world, unless they
+	// are there already, and returns the object to call. V8 keeps the code of a function across pages, and not that of an expression.
 	API = sync.OnceValue(func() string {
-		return "(()=>{if(globalThis.tabrail?.home!==document){" + bundle("api.js", "") + "}return tabrail})()"
+		return "function(){if(globalThis.tabrail?.home!==document){" + bundle("api.js", "") + "}return tabrail}"
 	})
 	// Early runs in the isolated world as each document starts.
 	Early = sync.OnceValue(func() string { return bundle("early.js", "") })
@@ -34,7 +34,7 @@ var (
 // bundle panics on an error, which only a broken build can have.
 func bundle(entry, exportAs string) string {
 	result := api.Build(api.BuildOptions{
-		EntryPoints: []string{entry}, Bundle: true, Format: api.FormatIIFE, GlobalName: exportAs, MinifyWhitespace: true,
+		EntryPoints: []string{entry}, Bundle: true, Format: api.FormatIIFE, GlobalName: exportAs, MinifyWhitespace: true, MinifySyntax: true,
 		Plugins: []api.Plugin{{Name: "embedded", Setup: func(build api.PluginBuild) {
 			build.OnResolve(api.OnResolveOptions{Filter: "."}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 				return api.OnResolveResult{Path: path.Base(args.Path), Namespace: "embedded"}, nil

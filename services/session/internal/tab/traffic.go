@@ -144,6 +144,9 @@ func (t *Tab) AwaitRequests(ctx context.Context, until time.Time) (pending []str
 	return pending, ended
 }
 
+// ForgetEnded starts afresh the count of ended requests that AwaitRequests reports.
+func (t *Tab) ForgetEnded() { t.Update(func(*State) { t.traffic.finished = 0 }) }
+
 // IdleFor returns how long the tab has had no request under way, streams aside.
 func (t *Tab) IdleFor() time.Duration {
 	t.set.mu.Lock()

@@ -115,6 +115,7 @@ export function look({ budget, quiet }, scope) {
   interrupted = false;
   const modal = scope ? undefined : openModal();
   const listing = scope ? listOf([scope]) : modal ? listOf(layersOf(modal)) : flatten(tree);
+  const passing = quiet ? '' : passingLines(() => (seen ? [listing, flatten(seen)] : [listing]));
   if (!quiet) {
     seen = tree;
     gaps = gaps.filter((gap) => blocks.get(gap.el) === gap);
@@ -125,6 +126,7 @@ export function look({ budget, quiet }, scope) {
     !scope && !modal && !gaps.length && listing.lines.length < 1000 && page !== null && isVirtual(page, charactersIn(listing));
   return {
     lines: encode(listing),
+    passing,
     frames: framesIn(listing),
     value: { ...place(), modal: Boolean(modal), virtual, loading: document.readyState === 'loading' },
   };
@@ -148,7 +150,7 @@ export function changes({ expected }) {
   return {
     before: encode(before, start, oldEnd),
     lines: encode(after, start, newEnd),
-    passing: passingLines(before, after),
+    passing: passingLines(() => [before, after]),
     frames,
     value: { ...place(), size: after.lines.length, newFrames: frames.filter((id) => !known.has(id)) },
   };

@@ -11,6 +11,8 @@ const MESSAGE_CLASS = /toast|snack|notif|flash|alert|growl|notice/i;
 
 /** @type {Map<Element, string>} */
 const messages = new Map();
+/** @type {Map<Element, string>} */
+let reported = new Map();
 /** @type {Set<Element>} */
 const suspects = new Set();
 
@@ -56,15 +58,20 @@ onMutations.push((records) => {
   }, SECOND_LOOK_MS);
 });
 
-/** The messages that are in neither listing, as lines. @type {(...listings: import('./lines.js').Listing[]) => string} */
-export function passingLines(...listings) {
+/** The messages that are in none of the listings, as lines. @type {(listings: () => import('./lines.js').Listing[]) => string} */
+export function passingLines(listings) {
+  reported = new Map(messages);
   if (!messages.size) return '';
   const letters = (/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
   const gone = [...messages].filter(
     ([el, text]) => !el.isConnected || !el.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || shownText(el) !== text,
   );
   if (!gone.length) return '';
-  const known = letters(listings.flatMap(({ lines }) => lines.map((line) => line.text)).join(''));
+  const known = letters(
+    listings()
+      .flatMap(({ lines }) => lines.map((line) => line.text))
+      .join(''),
+  );
   const isKnown = (/** @type {string} */ text) => text.split(' ').every((word) => known.includes(letters(word)));
   return gone
     .filter(([, text]) => !isKnown(text))
@@ -72,4 +79,7 @@ export function passingLines(...listings) {
     .join('');
 }
 
-export const forgetPassing = () => messages.clear();
+/** Forgets the messages that the last listing has dealt with. */
+export function forgetPassing() {
+  for (const [el, text] of reported) if (messages.get(el) === text) messages.delete(el);
+}
