@@ -150,7 +150,7 @@ func (r Route) serve(ctx context.Context, request Request) (reply Reply) {
 			reply = Reply{Error: fault.From(fmt.Errorf("%s hit a bug in tabrail: %v", r.Spec.Name, cause))}
 		}
 	}()
-	out, err := r.run(ctx, request.Input)
+	out, err := r.run(context.WithValue(ctx, formKey{}, request.Form), request.Input)
 	if err == nil && request.Form != AsText {
 		reply.Data, err = json.Marshal(out)
 	}

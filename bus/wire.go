@@ -41,6 +41,14 @@ const (
 	AsData Form = "data"
 )
 
+type formKey struct{}
+
+// FormOf returns the form that a handler's caller wants, for a handler that passes on the answers of others.
+func FormOf(ctx context.Context) Form {
+	form, _ := ctx.Value(formKey{}).(Form)
+	return form
+}
+
 // Request is the body of a call.
 type Request struct {
 	ID        string          `json:"id"`

@@ -3,6 +3,7 @@ package fault
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 )
@@ -26,6 +27,8 @@ type Error struct {
 	Retryable bool    `json:"retryable,omitempty"`
 	// Detail holds further lines: the steps that were done, and what they changed.
 	Detail string `json:"detail,omitempty"`
+	// Data is the same for a program: the output as far as it got.
+	Data json.RawMessage `json:"data,omitempty"`
 }
 
 // New returns a failure that changed nothing.

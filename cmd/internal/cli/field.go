@@ -141,6 +141,11 @@ func (f *field) take(args []string) ([]string, error) {
 
 // readSource sets the value from a file or from standard input, if one was named.
 func (f *field) readSource() error {
+	// What is required and has no place among the arguments comes from a pipe by default.
+	if f.Stdin && f.Required && f.Position == 0 && f.value == nil && f.file == "" {
+		info, err := os.Stdin.Stat()
+		f.fromStdin = f.fromStdin || err == nil && info.Mode()&os.ModeCharDevice == 0
+	}
 	if f.file == "" && !f.fromStdin {
 		return nil
 	}

@@ -72,13 +72,14 @@ func (o *output) result(text string, data any) error {
 func (o *output) failure(failure *fault.Error) {
 	if o.json {
 		_ = o.encode(struct {
-			Success   bool          `json:"success"`
-			Error     string        `json:"error"`
-			Reason    fault.Code    `json:"reason"`
-			Outcome   fault.Outcome `json:"outcome"`
-			ExitCode  int           `json:"exitCode"`
-			Retryable bool          `json:"retryable,omitempty"`
-		}{false, failure.Error(), failure.Code, failure.Outcome, failure.Code.ExitCode(), failure.Retryable})
+			Success   bool            `json:"success"`
+			Error     string          `json:"error"`
+			Reason    fault.Code      `json:"reason"`
+			Outcome   fault.Outcome   `json:"outcome"`
+			ExitCode  int             `json:"exitCode"`
+			Retryable bool            `json:"retryable,omitempty"`
+			Data      json.RawMessage `json:"data,omitempty"`
+		}{false, failure.Error(), failure.Code, failure.Outcome, failure.Code.ExitCode(), failure.Retryable, failure.Data})
 		return
 	}
 	label := string(failure.Code)
