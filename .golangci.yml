@@ -35,6 +35,10 @@ linters:
           files: ["$all", "!**/services/session/**", "!**/cmd/tabraild/**"]
           deny:
             - { pkg: github.com/tabrail/tabrail/services/session, desc: services talk on the bus }
+        batch-is-reached-by-bus:
+          files: ["$all", "!**/services/batch/**", "!**/cmd/tabraild/**"]
+          deny:
+            - { pkg: github.com/tabrail/tabrail/services/batch, desc: services talk on the bus }
         kernel:
           files: ["**/kernel/**"]
           deny:

@@ -17,6 +17,7 @@ const (
 	Storage     Code = "storage_failed"
 	BadFile     Code = "file_error"
 	Forbidden   Code = "forbidden"
+	StepFailed  Code = "step_failed"
 	Internal    Code = "internal"
 )
 
@@ -41,6 +42,7 @@ const (
 	NoDialog         Code = "no_dialog"
 	UnknownRef       Code = "unknown_ref"
 	StaleRef         Code = "stale_ref"
+	StaleCursor      Code = "stale_cursor"
 	NoMatch          Code = "no_match"
 	Ambiguous        Code = "ambiguous_target"
 	NotVisible       Code = "not_visible"

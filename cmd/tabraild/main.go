@@ -15,11 +15,13 @@ import (
 	"github.com/tabrail/tabrail/bus/service"
 	"github.com/tabrail/tabrail/configs"
 	"github.com/tabrail/tabrail/kernel"
+	"github.com/tabrail/tabrail/services/batch"
 	"github.com/tabrail/tabrail/services/relay"
 	"github.com/tabrail/tabrail/services/session"
 )
 
 var services = map[string]func(*service.Host) (service.Service, error){
+	ops.BatchService:   batch.Start,
 	ops.RelayService:   relay.Start,
 	ops.SessionService: session.Start,
 }

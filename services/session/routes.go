@@ -11,6 +11,7 @@ import (
 func (s *sessions) Routes() []bus.Route {
 	return []bus.Route{
 		bus.Handle(ops.Locate, s.locate),
+		bus.Handle(ops.CheckTargets, checkTargets),
 		named(s, ops.Launch, (*session).launch),
 		named(s, ops.Connect, (*session).connect),
 		named(s, ops.Disconnect, (*session).disconnect),
@@ -24,6 +25,8 @@ func (s *sessions) Routes() []bus.Route {
 		acting(s, ops.Wait, wait),
 
 		reading(s, ops.Snapshot, snapshot),
+		reading(s, ops.Find, find),
+		reading(s, ops.Read, new(reader).read),
 		running(s, ops.Review, review),
 		reading(s, ops.Screenshot, screenshot),
 		reading(s, ops.PDF, printPDF),
@@ -34,6 +37,7 @@ func (s *sessions) Routes() []bus.Route {
 		acting(s, ops.TypeText, typeText),
 		acting(s, ops.Press, press),
 		acting(s, ops.Select, selectOptions),
+		acting(s, ops.SelectText, selectText),
 		acting(s, ops.Check, checking(true)),
 		acting(s, ops.Uncheck, checking(false)),
 		acting(s, ops.Hover, onElement(act.Hover)),

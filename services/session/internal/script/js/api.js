@@ -1,4 +1,5 @@
 // What Go calls in the isolated world. Every answer has the shape of `answer` in package page.
+import { content } from './content.js';
 import { carry } from './frames.js';
 import { readVerdict, standDown } from './guard.js';
 import { answerQuestions, hear, takeQuestions } from './hints.js';
@@ -6,6 +7,7 @@ import { facts } from './inspect.js';
 import { drawLabels, eraseLabels } from './labels.js';
 import { Refusal } from './markup.js';
 import { changes, commit, current, look, patience, Question } from './model.js';
+import { verifySelection } from './phrases.js';
 import { blockedSubmit, endAction, nextFrame, quiet } from './quiet.js';
 import { acted, countDebuts, forgetDebuts, numberDebuts } from './refs.js';
 import { steps, verify } from './steps.js';
@@ -32,6 +34,9 @@ const reports = {
     }
   },
 
+  /** @param {{target?: Target}} options */
+  content: ({ target }) => content(target && resolve(target)),
+
   /** @param {{expected?: boolean}} options */
   changes: (options) => ({ ...changes(options), notes: blockedSubmit() }),
 
@@ -55,6 +60,7 @@ const methods = {
   nextFrame,
   readVerdict,
   standDown,
+  verifySelection,
   /** @param {import('./steps.js').Expectation} expected */
   verify(expected) {
     current();

@@ -20,6 +20,7 @@ import { guardKeys, guardPointer } from './guard.js';
 import { droppable, frameIds } from './hints.js';
 import { cite, Refusal } from './markup.js';
 import { baseline, current } from './model.js';
+import { findPhrase, selectPhrase } from './phrases.js';
 import { beginAction } from './quiet.js';
 import { acted, entryOf } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
@@ -177,6 +178,16 @@ export const steps = {
     if (!option && insist) throw missingOption(el, wish);
     held.el = option ?? null;
     return { ...state, found: Boolean(option) };
+  },
+
+  /** @param {Aimed & {text: string, nth: number, cleared?: boolean}} options */
+  selectText({ target, text, nth, cleared }) {
+    const phrase = findPhrase(engage(target), text, nth);
+    const { points, scrolled } = isNativeField(phrase.holder) ? aimAtField(phrase.holder) : aim(phrase.holder, { passive: true });
+    if ((FRAMED || scrolled) && !cleared) return { points, scrolled };
+    beginAction();
+    selectPhrase(phrase);
+    return { selected: true };
   },
 
   slider() {
