@@ -57,10 +57,10 @@ type GotoIn struct {
 
 // WaitIn is the input of Wait.
 type WaitIn struct {
-	Text  string `json:"text,omitempty" arg:"1" help:"until this text is visible"`
-	Gone  string `json:"gone,omitempty" help:"until this text is no longer visible"`
-	URL   string `json:"url,omitempty" help:"until the URL matches; * stands for anything"`
-	Ref   string `json:"ref,omitempty" help:"until this element is in --state"`
+	Text  string `json:"text,omitempty" arg:"1" is:"filled" help:"until this text is visible"`
+	Gone  string `json:"gone,omitempty" is:"filled" help:"until this text is no longer visible"`
+	URL   string `json:"url,omitempty" is:"filled" help:"until the URL matches; * stands for anything"`
+	Ref   string `json:"ref,omitempty" is:"filled" help:"until this element is in --state"`
 	State string `json:"state,omitempty" enum:"attached,visible,hidden,enabled" default:"attached" help:"the state of --ref"`
 	Until string `json:"until,omitempty" enum:"domcontentloaded,load,networkidle" help:"until the page reaches this state"`
 	Tab

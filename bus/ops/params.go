@@ -29,7 +29,7 @@ const (
 //	flag     further names of the flag; one letter is a shorthand
 //	file     a flag that reads the value from a file
 //	enum, min, max, default
-//	is       any of: required, path, commas, stdin, privileged, hidden
+//	is       any of: required, filled, path, commas, stdin, privileged, hidden
 type Param struct {
 	Name     string   `json:"name"`
 	Type     Type     `json:"type" enum:"string,boolean,integer,number,strings,json"`
@@ -42,6 +42,8 @@ type Param struct {
 	Max      *float64 `json:"max,omitempty"`
 	Default  string   `json:"default,omitempty"`
 	Required bool     `json:"required,omitempty"`
+	// Filled values cannot be empty, as an unset shell variable would make them.
+	Filled bool `json:"filled,omitempty"`
 	// Path values resolve in the caller's directory.
 	Path bool `json:"path,omitempty"`
 	// Commas separate the items of a list within one flag.
@@ -96,7 +98,7 @@ func paramOf(name string, field reflect.StructField) Param {
 		Name: name, Type: typeOf(field.Type), Help: field.Tag.Get("help"), Position: position,
 		Aliases: list("flag"), FileFlag: list("file"), Enum: list("enum"),
 		Min: bound("min"), Max: bound("max"), Default: field.Tag.Get("default"),
-		Required: is("required"), Path: is("path"), Commas: is("commas"), Stdin: is("stdin"),
+		Required: is("required"), Filled: is("filled"), Path: is("path"), Commas: is("commas"), Stdin: is("stdin"),
 		Privileged: is("privileged"), Hidden: is("hidden"),
 	}
 	if field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct {

@@ -118,8 +118,8 @@ func (p Param) checkText(text, dir string) (string, error) {
 	switch {
 	case len(p.Enum) > 0 && !slices.Contains(p.Enum, text):
 		return "", fmt.Errorf("must be one of %s, not %q", strings.Join(p.Enum, ", "), text)
-	case p.Path && p.Required && text == "":
-		return "", errors.New("must name a file, and is empty")
+	case text == "" && (p.Filled || p.Path && p.Required):
+		return "", errors.New("is empty")
 	case !p.Path || text == "" || filepath.IsAbs(text):
 		return text, nil
 	case os.IsPathSeparator(text[len(text)-1]): // Join alone would make a file of the folder

@@ -102,6 +102,9 @@ func brokenness(ctx context.Context, t *tab.Tab) error {
 }
 
 func wait(in ops.WaitIn) (act.Work, error) {
+	if in.Ref == "" && in.State != "attached" {
+		return nil, ops.Wait.Misuse("--state needs --ref")
+	}
 	var conditions []act.Condition
 	if in.URL != "" {
 		conditions = append(conditions, act.URL(in.URL))

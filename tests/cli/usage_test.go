@@ -57,6 +57,7 @@ func TestBadInputLeavesTheSessionUsable(t *testing.T) {
 		{"click go", "usage", 1},
 		{"click r1 --timeout-ms 0", "usage", 1},
 		{"press NoSuchKey", "usage", 1},
+		{"wait --state hidden", "usage", 1},
 		{"open http://", "usage", 1},
 		{"open missing.html", "usage", 1},
 		{"snapshot -s a.b", "usage", 1},

@@ -106,6 +106,9 @@ func (f *field) Set(text string) (err error) {
 		if err := configs.Decode([]byte(text), &value); err != nil {
 			return fmt.Errorf("it is not JSON: %w", err)
 		}
+		if value == nil {
+			return errors.New("it is empty")
+		}
 		f.value = value
 	}
 	return nil

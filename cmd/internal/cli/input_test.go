@@ -77,6 +77,7 @@ func TestArguments(t *testing.T) {
 	for line, want := range map[string]string{
 		`click`: "needs --ref", `click r1 r2`: `no argument "r2"`, `click r1 --button top`: "one of left", `fill r1 -x`: "goes after --",
 		`fill r1 two words`: "in quotes", `scroll --dy NaN`: "a number", `pointer-move a 1`: "does not fit X", `pdf ""`: "is empty",
+		`wait --text ""`: "is empty", `cookie-import --cookies ""`: "is empty",
 		`eval 1 -f script.js`: "twice", `eval -f missing.js`: "missing.js", `cookie-import --cookies [`: "not JSON",
 	} {
 		if got, err := parse(words(line)...); err == nil || !strings.Contains(err.Error(), want) {
