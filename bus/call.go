@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 )
@@ -15,12 +17,19 @@ const (
 	// A service sees the same deadline and knows better what it cut short, so its answer is worth a moment.
 	answerGrace = 500 * time.Millisecond
 	probeWait   = 400 * time.Millisecond
+	// A probe can overtake its request, and a loaded process can be slow to answer it.
+	probes = 3
+	// An operation that only reads is sent again after this many crashes.
+	rereads = 2
 	// A service that has not subscribed this long after it was started is not going to.
 	startPatience = 10 * time.Second
 )
 
 // errNobody means that the request reached no process, so it is safe to send it again.
 var errNobody = errors.New("nobody serves the subject")
+
+// ErrAbsent is the failure of an operation sent to an address at which no process listens.
+var ErrAbsent = fault.New(fault.Unavailable, "no process listens at that address").Passing()
 
 // Call runs an operation for the caller in ctx and returns its typed output.
 func Call[In, Out any](ctx context.Context, c *Conn, op ops.Op[In, Out], in In) (Out, error) {
@@ -37,20 +46,31 @@ func Call[In, Out any](ctx context.Context, c *Conn, op ops.Op[In, Out], in In) 
 }
 
 // Do runs an operation on JSON input, first waking its service or locating its session if it must.
-// A request that may have reached a service is never sent twice.
+// A request that may have reached a service is never sent twice, unless it only reads.
 func (c *Conn) Do(ctx context.Context, spec *ops.Spec, input json.RawMessage, form Form) (Reply, error) {
 	if _, set := ctx.Deadline(); !set {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, spec.Timeout)
 		defer cancel()
 	}
+	reply, err := c.deliver(ctx, spec, Request{Form: form, Input: input})
+	for i := 0; i < rereads && spec.OnlyReads() && fault.Is(err, fault.Interrupted) && c.NATS.IsConnected(); i++ {
+		reply, err = c.deliver(ctx, spec, Request{Form: form, Input: input})
+	}
+	if reply.Wants != nil || reply.Leaves != nil {
+		return c.ship(ctx, spec, Request{Form: form, Input: input}, reply)
+	}
+	return reply, err
+}
+
+func (c *Conn) deliver(ctx context.Context, spec *ops.Spec, request Request) (Reply, error) {
 	began := time.Now()
 	for attempt := 0; ; attempt++ {
-		reply, err := c.request(ctx, spec, input, form)
+		reply, err := c.request(ctx, spec, request)
 		if !errors.Is(err, errNobody) {
 			return reply, err
 		}
-		if err := c.summon(ctx, spec); err != nil {
+		if err := c.summon(ctx, spec, request.Input); err != nil {
 			return Reply{}, fault.From(err).With(fault.NotDone)
 		}
 		if time.Since(began) > startPatience {
@@ -65,10 +85,14 @@ func (c *Conn) Do(ctx context.Context, spec *ops.Spec, input json.RawMessage, fo
 }
 
 // summon gets somebody to serve the operation's subject.
-func (c *Conn) summon(ctx context.Context, spec *ops.Spec) (err error) {
+func (c *Conn) summon(ctx context.Context, spec *ops.Spec, input json.RawMessage) (err error) {
 	switch {
+	case spec.Address != nil:
+		return ErrAbsent
+	case spec.Scope == ops.StartsSession:
+		_, err = Call(ctx, c, ops.Locate, ops.LocateIn{Operation: spec.Name, Create: true, Input: input})
 	case spec.Scope != ops.Stateless:
-		_, err = Call(ctx, c, ops.Locate, ops.LocateIn{Create: spec.Scope == ops.StartsSession})
+		_, err = Call(ctx, c, ops.Locate, ops.LocateIn{Operation: spec.Name})
 	case spec.Service != ops.KernelService:
 		_, err = Call(ctx, c, ops.Wake, ops.WakeIn{Service: spec.Service})
 	}
@@ -78,10 +102,10 @@ func (c *Conn) summon(ctx context.Context, spec *ops.Spec) (err error) {
 	return err
 }
 
-func (c *Conn) request(ctx context.Context, spec *ops.Spec, input json.RawMessage, form Form) (Reply, error) {
+func (c *Conn) request(ctx context.Context, spec *ops.Spec, request Request) (Reply, error) {
 	deadline, _ := ctx.Deadline()
 	inbox := c.NATS.NewInbox()
-	request := Request{ID: inbox, TimeoutMs: max(1, time.Until(deadline).Milliseconds()), Form: form, Caller: CallerOf(ctx), Input: input}
+	request.ID, request.TimeoutMs, request.Caller = inbox, max(1, time.Until(deadline).Milliseconds()), CallerOf(ctx)
 	body, err := json.Marshal(request)
 	if err != nil {
 		return Reply{}, err
@@ -103,7 +127,7 @@ func (c *Conn) request(ctx context.Context, spec *ops.Spec, input json.RawMessag
 	answer, err := c.await(ctx, spec, request.ID, answers, losses)
 	if err != nil {
 		failure := fault.From(err)
-		if !spec.Acts {
+		if spec.OnlyReads() {
 			failure = failure.With(fault.NotDone)
 		}
 		return Reply{}, failure
@@ -122,24 +146,39 @@ func (c *Conn) await(ctx context.Context, spec *ops.Spec, id string, answers <-c
 			return nil, ctx.Err()
 		case <-done:
 			if errors.Is(ctx.Err(), context.Canceled) {
-				_ = c.NATS.Publish(ControlSubject(spec.Service), Control{Cancel: id}.Encode())
+				_ = c.NATS.Publish(ControlSubject(spec.Service), Encode(Control{Cancel: id}))
 			}
 			done, giveUp = nil, time.After(answerGrace)
 		case loss := <-losses:
-			who := "the kernel"
-			if loss == ProcessLost {
-				// The process that ended may have been another instance of the service.
-				if _, err := c.NATS.Request(ControlSubject(spec.Service), Control{Probe: id}.Encode(), probeWait); err == nil {
-					continue
-				}
-				who = "the " + spec.Service + " service"
-			}
-			if len(answers) == 0 {
-				return nil, fault.New(fault.Interrupted, "%s ended during %s", who, spec.Name).
-					Hint("look at the page before you repeat an action").With(fault.Unknown)
+			// The process that ended may have been another instance of the service.
+			if (loss.Bus || !c.working(spec.Service, id, answers)) && len(answers) == 0 {
+				return nil, loss.failure(spec)
 			}
 		}
 	}
+}
+
+// working reports whether some instance of the service still has the request.
+func (c *Conn) working(service, id string, answers <-chan []byte) bool {
+	for range probes {
+		_, err := c.NATS.Request(ControlSubject(service), Encode(Control{Probe: id}), probeWait)
+		if !errors.Is(err, nats.ErrTimeout) || len(answers) > 0 {
+			return err == nil
+		}
+	}
+	return false
+}
+
+func (l Loss) failure(spec *ops.Spec) *fault.Error {
+	who := "the " + spec.Service + " service"
+	switch {
+	case l.Worker != "":
+		return fault.New(fault.WorkerLost, "worker %s was lost during %s", l.Worker, spec.Name).
+			Hint("`tabrail open URL` starts the session on another host").With(fault.Unknown)
+	case l.Bus:
+		who = "the kernel"
+	}
+	return fault.New(fault.Interrupted, "%s ended during %s", who, spec.Name).Hint("look at the page before you repeat an action").With(fault.Unknown)
 }
 
 func decodeReply(answer []byte) (Reply, error) {
@@ -156,9 +195,9 @@ func decodeReply(answer []byte) (Reply, error) {
 	return reply, nil
 }
 
-// Encode returns the message's body.
-func (c Control) Encode() []byte {
-	body, _ := json.Marshal(c) // strings and booleans always encode
+// Encode returns a message's body.
+func Encode[M Control | Order](message M) []byte {
+	body, _ := json.Marshal(message) // strings and booleans always encode
 	return body
 }
 

@@ -37,15 +37,12 @@ type Conn struct {
 }
 
 // Loss is why messages may have gone astray.
-type Loss int
-
-// The losses.
-const (
-	// ProcessLost means that a process of the watched service has ended.
-	ProcessLost Loss = iota
-	// BusLost means that this connection broke.
-	BusLost
-)
+type Loss struct {
+	// Bus is set if this connection broke. Otherwise a process of the watched service has ended.
+	Bus bool
+	// Worker names the host that was lost with that process.
+	Worker string
+}
 
 type watcher struct {
 	service string
@@ -73,14 +70,14 @@ func Connect(credential Credential, options ...nats.Option) (*Conn, error) {
 		nats.ReconnectJitter(0, 0),
 		// An action held back during an outage would run long after its caller was told that it failed.
 		nats.ReconnectBufSize(-1),
-		nats.DisconnectErrHandler(func(*nats.Conn, error) { c.announce("", BusLost) }),
+		nats.DisconnectErrHandler(func(*nats.Conn, error) { c.announce("", Loss{Bus: true}) }),
 	}, options...)...)
 	if err != nil {
 		return nil, err
 	}
 	c.NATS = nc
 	if _, err := nc.Subscribe(GoneSubject("*"), func(msg *nats.Msg) {
-		c.announce(strings.TrimPrefix(msg.Subject, GoneSubject("")), ProcessLost)
+		c.announce(strings.TrimPrefix(msg.Subject, GoneSubject("")), Loss{Worker: string(msg.Data)})
 	}); err != nil {
 		nc.Close()
 		return nil, err
@@ -108,7 +105,7 @@ func (c *Conn) announce(service string, loss Loss) {
 	c.mu.Lock()
 	var affected []*watcher
 	for w := range c.watchers {
-		if loss == BusLost || w.service == service {
+		if loss.Bus || w.service == service {
 			affected = append(affected, w)
 		}
 	}

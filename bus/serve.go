@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +18,9 @@ import (
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 )
+
+// A process that stops lets its running requests go on for this long.
+const finishLimit = time.Second
 
 // Route joins an operation to its handler.
 type Route struct {
@@ -45,14 +50,16 @@ type Server struct {
 	mu       sync.Mutex
 	running  map[string]context.CancelFunc
 	lastUsed time.Time
+	// intake are the subscriptions, beside micro's, that bring requests.
+	intake []*nats.Subscription
 }
 
-// Hooks answer the kernel's questions. Both are optional.
+// Hooks answer the kernel's questions. Both are needed for ServeAs.
 type Hooks struct {
 	// Busy reports whether the service holds live state.
 	Busy func() bool
-	// Shutdown is called when all of tabrail stops.
-	Shutdown func()
+	// End is called when this process is to stop, alone or with all of tabrail.
+	End func(shutdown bool)
 }
 
 // Serve offers the stateless routes to a queue group, and keeps the others for ServeSession.
@@ -82,9 +89,32 @@ func Serve(conn *Conn, service string, hooks Hooks, routes ...Route) (*Server, e
 	return s, nil
 }
 
+// ServeAs makes this process take the kernel's orders for a replica, and the operations addressed to it or its host.
+func (s *Server) ServeAs(host string, replica int) error {
+	service, number := s.micro.Info().Name, strconv.Itoa(replica)
+	for _, who := range []string{number, ops.AnyReplica} {
+		if _, err := s.take(AddressSubject(host, service, who, "*")); err != nil {
+			return err
+		}
+	}
+	_, err := s.conn.NATS.Subscribe(OrderSubject(service, number), s.onOrder)
+	return err
+}
+
 // ServeSession makes this process the one that answers for a session, until the subscription is drained.
 func (s *Server) ServeSession(session string) (*nats.Subscription, error) {
-	return s.conn.NATS.Subscribe(SessionSubject(session, "*"), func(msg *nats.Msg) { s.accept(msg.Subject, msg.Reply, msg.Data) })
+	return s.take(SessionSubject(session, "*"))
+}
+
+// take joins a queue group, so that a request runs once even while a subject changes hands.
+func (s *Server) take(subject string) (*nats.Subscription, error) {
+	sub, err := s.conn.NATS.QueueSubscribe(subject, micro.DefaultQueueGroup, func(msg *nats.Msg) { s.accept(msg.Subject, msg.Reply, msg.Data) })
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.intake = append(slices.DeleteFunc(s.intake, func(old *nats.Subscription) bool { return !old.IsValid() }), sub)
+	}
+	return sub, err
 }
 
 // IdleFor returns how long the service has had neither requests nor live state.
@@ -99,23 +129,31 @@ func (s *Server) IdleFor() time.Duration {
 	return time.Since(s.lastUsed)
 }
 
-// Stop takes no more stateless requests, cancels the running ones, and waits a moment for their answers.
+// Stop takes no more requests, gives the running ones a moment to finish, and cancels the rest.
 func (s *Server) Stop() {
 	_ = s.micro.Stop()
-	_ = s.control.Unsubscribe()
-	for deadline := time.Now().Add(answerGrace); s.cancelAll() > 0 && time.Now().Before(deadline); {
+	s.mu.Lock()
+	for _, sub := range s.intake {
+		_ = sub.Drain()
+	}
+	s.mu.Unlock()
+	_ = s.conn.NATS.FlushTimeout(answerGrace)
+	for began := time.Now(); s.unfinished(time.Since(began) > finishLimit) && time.Since(began) < finishLimit+answerGrace; {
 		<-time.After(time.Millisecond)
 	}
+	_ = s.control.Unsubscribe()
 	_ = s.conn.NATS.FlushTimeout(answerGrace)
 }
 
-func (s *Server) cancelAll() int {
+func (s *Server) unfinished(cancelThem bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, cancel := range s.running {
-		cancel()
+		if cancelThem {
+			cancel()
+		}
 	}
-	return len(s.running)
+	return len(s.running) > 0 || slices.ContainsFunc(s.intake, (*nats.Subscription).IsValid) && s.conn.NATS.IsConnected()
 }
 
 func (s *Server) accept(subject, replyTo string, body []byte) {
@@ -150,7 +188,10 @@ func (r Route) serve(ctx context.Context, request Request) (reply Reply) {
 			reply = Reply{Error: fault.From(fmt.Errorf("%s hit a bug in tabrail: %v", r.Spec.Name, cause))}
 		}
 	}()
-	out, err := r.run(context.WithValue(ctx, formKey{}, request.Form), request.Input)
+	ctx = context.WithValue(ctx, formKey{}, request.Form)
+	freight := &Freight{Delivered: request.Files}
+	defer func() { reply.Wants, reply.Leaves = freight.Wants, freight.Leaves }()
+	out, err := r.run(context.WithValue(ctx, freightKey{}, freight), request.Input)
 	if err == nil && request.Form != AsText {
 		reply.Data, err = json.Marshal(out)
 	}
@@ -195,10 +236,17 @@ func (s *Server) onControl(msg *nats.Msg) {
 		cancel()
 	case control.Probe != "" && working:
 		_ = msg.Respond(nil)
-	case control.Busy:
+	}
+}
+
+func (s *Server) onOrder(msg *nats.Msg) {
+	var order Order
+	switch err := json.Unmarshal(msg.Data, &order); {
+	case err != nil:
+	case order.Busy:
 		_ = msg.Respond(fmt.Append(nil, s.IdleFor() == 0))
-	case control.Shutdown && s.hooks.Shutdown != nil:
+	case order.Shutdown || order.Leave:
 		_ = msg.Respond(nil)
-		s.hooks.Shutdown()
+		s.hooks.End(order.Shutdown)
 	}
 }

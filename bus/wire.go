@@ -56,6 +56,8 @@ type Request struct {
 	Form      Form            `json:"form"`
 	Caller    Caller          `json:"caller"`
 	Input     json.RawMessage `json:"input"`
+	// Files are those that an earlier answer wanted.
+	Files []ops.File `json:"files,omitempty"`
 }
 
 // Reply is the body of an answer.
@@ -63,6 +65,9 @@ type Reply struct {
 	Text  string          `json:"text,omitempty"`
 	Data  json.RawMessage `json:"data,omitempty"`
 	Error *fault.Error    `json:"error,omitempty"`
+	// Wants and Leaves are set by a service on another host: the caller's files that it needs, and those it has made.
+	Wants  *ops.Shipment `json:"wants,omitempty"`
+	Leaves *ops.Shipment `json:"leaves,omitempty"`
 }
 
 // Control is a message to every instance of a service. Exactly one field is set.
@@ -71,10 +76,16 @@ type Control struct {
 	Cancel string `json:"cancel,omitempty"`
 	// Probe is answered only by the instance that is working on this request.
 	Probe string `json:"probe,omitempty"`
+}
+
+// Order is the kernel's message to one process. Exactly one field is set.
+type Order struct {
 	// Busy is answered with true or false: whether the instance holds live state.
 	Busy bool `json:"busy,omitempty"`
 	// Shutdown says that all of tabrail is stopping, so nothing is worth keeping.
 	Shutdown bool `json:"shutdown,omitempty"`
+	// Leave says that another process is to carry on.
+	Leave bool `json:"leave,omitempty"`
 }
 
 // OpSubject is where a stateless operation is served. The name may be a wildcard.
@@ -86,13 +97,27 @@ func SessionSubject(session, name string) string { return "session." + session +
 // ControlSubject carries Control messages.
 func ControlSubject(service string) string { return "control." + service }
 
-// GoneSubject is where the kernel announces that a process of the service has ended.
+// OrderSubject carries Order messages. The replica may be a wildcard.
+func OrderSubject(service, replica string) string { return "order." + service + "." + replica }
+
+// AddressSubject is where a stateless operation is served by chosen processes. Each part may be a wildcard.
+func AddressSubject(host, service, replica, name string) string {
+	return "at." + host + "." + service + "." + replica + "." + name
+}
+
+// Hub stands for a service in the announcement that a worker has lost its kernel.
+const Hub = "hub"
+
+// GoneSubject is where the kernel announces that a process of the service has ended. The body names a lost worker.
 func GoneSubject(service string) string { return "gone." + service }
 
 // InboxPrefix starts the subjects that only this user may read.
 func InboxPrefix(user string) string { return "_INBOX." + user }
 
 func subjectOf(spec *ops.Spec, session string) string {
+	if to := spec.Address; to != nil {
+		return AddressSubject(to.Host, spec.Service, to.Replica, spec.Name)
+	}
 	if spec.Scope == ops.Stateless {
 		return OpSubject(spec.Service, spec.Name)
 	}

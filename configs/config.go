@@ -12,14 +12,19 @@ import (
 
 // Config is the content of config.jsonc.
 type Config struct {
-	Version        int      `json:"version" min:"1" max:"1"`
-	Headless       bool     `json:"headless"`
-	Profile        string   `json:"profile"`
-	PersistProfile bool     `json:"persistProfile"`
-	ChromePath     string   `json:"chromePath"`
-	Flags          []string `json:"flags"`
-	Snapshot       Snapshot `json:"snapshot"`
-	Security       Security `json:"security"`
+	Version        int         `json:"version" min:"1" max:"1"`
+	Headless       bool        `json:"headless"`
+	Profile        string      `json:"profile"`
+	PersistProfile bool        `json:"persistProfile"`
+	ChromePath     string      `json:"chromePath"`
+	Flags          []string    `json:"flags"`
+	Snapshot       Snapshot    `json:"snapshot"`
+	Security       Security    `json:"security"`
+	Sessions       Sessions    `json:"sessions"`
+	Parallelism    Parallelism `json:"parallelism"`
+	// Replicas gives the number of processes of a service, by its name.
+	Replicas map[string]int `json:"replicas"`
+	Workers  Workers        `json:"workers"`
 	carried
 }
 
@@ -58,7 +63,6 @@ type carried struct {
 	Export                     section         `json:"export"`
 	Desktop                    section         `json:"desktop"`
 	Providers                  section         `json:"providers"`
-	Parallelism                section         `json:"parallelism"`
 	Skills                     section         `json:"skills"`
 	Continuity                 section         `json:"continuity"`
 	Fingerprint                section         `json:"fingerprint"`
@@ -72,7 +76,10 @@ type section map[string]json.RawMessage
 
 // Default is the configuration of a home without a config file.
 func Default() Config {
-	return Config{Version: 1, Profile: "default", PersistProfile: true, Snapshot: Snapshot{MaxChars: 16000}}
+	return Config{
+		Version: 1, Profile: "default", PersistProfile: true, Snapshot: Snapshot{MaxChars: 16000},
+		Sessions: Sessions{Max: 64, IdleSeconds: 3600}, Parallelism: defaultParallelism(),
+	}
 }
 
 // Load reads the home's config file over the defaults.
@@ -84,6 +91,9 @@ func Load(home Home) (Config, error) {
 	}
 	if err == nil {
 		err = Decode(raw, &config)
+	}
+	if err == nil {
+		err = config.checkScale()
 	}
 	if err != nil {
 		return config, fault.New(fault.BadConfig, "%s: %v", home.ConfigFile(), err).Hint("correct the file and run the command again")

@@ -1,19 +1,24 @@
 package configs
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 )
 
 // WriteFile replaces a file in one step, so that a crash or a full disk leaves the old content whole.
-func WriteFile(path string, content []byte) error {
+func WriteFile(path string, content []byte) error { return WriteStream(path, bytes.NewReader(content)) }
+
+// WriteStream is WriteFile for content of any size.
+func WriteStream(path string, content io.Reader) error {
 	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
 		return err
 	}
-	_, err = temp.Write(content)
+	_, err = io.Copy(temp, content)
 	if err = errors.Join(err, temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), path)
 	}

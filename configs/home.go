@@ -47,6 +47,12 @@ func (h Home) Env() []string {
 // ConfigFile is the user's configuration.
 func (h Home) ConfigFile() string { return filepath.Join(h.configDir, "config.jsonc") }
 
+// Plugins holds one folder for each plugin.
+func (h Home) Plugins() string { return filepath.Join(h.configDir, "plugins") }
+
+// WorkerSecret is the file from which the workers' credential and the kernel's certificate derive.
+func (h Home) WorkerSecret() string { return h.Run("worker-secret") }
+
 // Profiles holds one folder for each named browser profile.
 func (h Home) Profiles() string { return filepath.Join(h.dataDir, "profiles") }
 
@@ -55,6 +61,9 @@ func (h Home) Chrome() string { return filepath.Join(h.dataDir, "chrome") }
 
 // Store is JetStream's folder.
 func (h Home) Store() string { return filepath.Join(h.stateDir, "store") }
+
+// DamagedStore is where the kernel moves a store on which it cannot start.
+func (h Home) DamagedStore() string { return h.Store() + ".damaged" }
 
 // Log is the log file of the kernel or of a service.
 func (h Home) Log(name string) string { return filepath.Join(h.stateDir, "logs", name+".log") }

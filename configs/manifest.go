@@ -4,6 +4,8 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+
+	"github.com/tabrail/tabrail/bus/ops"
 )
 
 //go:embed manifests/*.jsonc
@@ -18,9 +20,20 @@ type Manifest struct {
 	Command []string `json:"command"`
 	// Eager services start with the kernel; the others on first use.
 	Eager bool `json:"eager"`
+	// Single services cannot have replicas.
+	Single bool `json:"single"`
+	// TCP offers the bus on a loopback port, for a NATS client that cannot use a Unix socket.
+	TCP bool `json:"tcp"`
+	// Operations are those that a plugin adds to the catalog.
+	Operations []ops.Declaration `json:"operations"`
+	// Uses names the catalog's operations that the service calls.
+	Uses []string `json:"uses"`
 	// Publish and Subscribe are the subjects that it needs beyond those of its own operations.
 	Publish   []string `json:"publish"`
 	Subscribe []string `json:"subscribe"`
+
+	// Dir is the folder of a plugin, and empty for a built-in service.
+	Dir string `json:"-"`
 }
 
 // BuiltInManifests returns the services that ship with tabrail.

@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"os"
+	"slices"
+	"sync"
 
 	"github.com/nats-io/nats-server/v2/server"
 
@@ -12,52 +14,99 @@ import (
 	"github.com/tabrail/tabrail/configs"
 )
 
-// authenticator gives each user its own credential and only the subjects that it needs.
+// authenticator gives each process its own credential and only the subjects that it needs.
 type authenticator struct {
 	secret []byte
-	// permissions has nil for users without limits.
-	permissions map[string]*server.Permissions
+	// admitWorker is nil if no worker may join.
+	admitWorker func(server.ClientAuthentication) bool
+
+	mu     sync.Mutex
+	passes []*pass
 }
 
-func newAuthenticator(home configs.Home, manifests []configs.Manifest) (*authenticator, error) {
-	// The secret is kept, because services that outlived the last kernel hold credentials derived from it.
-	secret, err := os.ReadFile(home.Secret())
+// pass lets one process of a service onto the bus, for as long as it runs.
+type pass struct {
+	bus.Credential
+	permissions *server.Permissions
+	// connections are those that it has let in.
+	connections []uint64
+}
+
+// secretAt returns the secret in a file, which it makes on first use.
+func secretAt(path string) ([]byte, error) {
+	secret, err := os.ReadFile(path)
 	if err != nil || len(secret) == 0 {
 		secret = []byte(rand.Text())
-		if err := configs.WriteFile(home.Secret(), secret); err != nil {
-			return nil, err
-		}
+		err = configs.WriteFile(path, secret)
 	}
-	a := &authenticator{secret: secret, permissions: map[string]*server.Permissions{bus.ClientUser: nil, ops.KernelService: nil}}
-	for _, manifest := range manifests {
-		a.permissions[manifest.Name] = permissionsOf(manifest)
-	}
-	return a, nil
+	return secret, err
 }
 
 func permissionsOf(m configs.Manifest) *server.Permissions {
+	// Inboxes have random names and only their owner may read them, so a service can reach only those it was given.
+	publish := []string{bus.InboxPrefix(">"), bus.OpSubject(ops.KernelService, ops.Wake.Name)}
+	for _, name := range m.Uses {
+		publish = append(publish, subjectsToCall(ops.Lookup(name))...)
+	}
 	return &server.Permissions{
-		// Inboxes have random names and only their owner may read them, so a service can reach only those it was given.
-		Publish: &server.SubjectPermission{Allow: append([]string{
-			bus.InboxPrefix(">"), bus.OpSubject(ops.KernelService, ops.Wake.Name),
-		}, m.Publish...)},
+		Publish: &server.SubjectPermission{Allow: append(publish, m.Publish...)},
 		Subscribe: &server.SubjectPermission{Allow: append([]string{
-			bus.OpSubject(m.Name, ">"), bus.ControlSubject(m.Name), bus.InboxPrefix(m.Name) + ".>", bus.GoneSubject("*"), "$SRV.>",
+			bus.OpSubject(m.Name, ">"), bus.AddressSubject("*", m.Name, "*", "*"), bus.ControlSubject(m.Name), bus.OrderSubject(m.Name, "*"),
+			bus.InboxPrefix(m.Name) + ".>", bus.GoneSubject("*"), "$SRV.>",
 		}, m.Subscribe...)},
 	}
 }
 
-func (a *authenticator) credential(user string) bus.Credential {
-	return bus.CredentialFor(a.secret, user)
+func subjectsToCall(spec *ops.Spec) []string {
+	if spec.Scope == ops.Stateless {
+		return []string{bus.ControlSubject(spec.Service), bus.OpSubject(spec.Service, spec.Name)}
+	}
+	subjects := []string{bus.ControlSubject(spec.Service), bus.SessionSubject("*", spec.Name), bus.OpSubject(ops.SessionService, ops.Locate.Name)}
+	// Any answer may bring a download.
+	subjects = append(subjects, bus.OpSubject(ops.SessionService, ops.Collect.Name))
+	if spec == ops.Upload.Spec {
+		subjects = append(subjects, bus.OpSubject(ops.SessionService, ops.Deposit.Name))
+	}
+	return subjects
+}
+
+func (a *authenticator) issue(m configs.Manifest, password string) *pass {
+	p := &pass{Credential: bus.Credential{User: m.Name, Password: password}, permissions: permissionsOf(m)}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.passes = append(a.passes, p)
+	return p
+}
+
+// revoke ends a pass, and returns the connections that were made with it.
+func (a *authenticator) revoke(p *pass) []uint64 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.passes = slices.DeleteFunc(a.passes, func(other *pass) bool { return other == p })
+	return p.connections
+}
+
+func presents(client server.ClientAuthentication, credential bus.Credential) bool {
+	given := client.GetOpts()
+	return given.Username == credential.User && subtle.ConstantTimeCompare([]byte(given.Password), []byte(credential.Password)) == 1
 }
 
 // Check implements server.Authentication.
 func (a *authenticator) Check(client server.ClientAuthentication) bool {
-	given := client.GetOpts()
-	permissions, known := a.permissions[given.Username]
-	if !known || subtle.ConstantTimeCompare([]byte(given.Password), []byte(a.credential(given.Username).Password)) != 1 {
-		return false
+	if client.Kind() != server.CLIENT {
+		return a.admitWorker != nil && a.admitWorker(client)
 	}
-	client.RegisterUser(&server.User{Username: given.Username, Permissions: permissions})
-	return true
+	if user := client.GetOpts().Username; user == bus.ClientUser || user == ops.KernelService {
+		return presents(client, bus.CredentialFor(a.secret, user))
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, p := range a.passes {
+		if presents(client, p.Credential) {
+			p.connections = append(p.connections, client.GetID())
+			client.RegisterUser(&server.User{Username: p.User, Permissions: p.permissions})
+			return true
+		}
+	}
+	return false
 }

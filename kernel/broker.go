@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -19,17 +22,19 @@ import (
 
 const brokerStartLimit = 20 * time.Second
 
-// broker is the NATS server, reached through a Unix socket. It opens no TCP port.
+// broker is the NATS server, reached through a Unix socket. It opens a TCP port only for workers and plugins that need one.
 type broker struct {
 	server   *server.Server
 	listener net.Listener
+	// problems are what it had to set aside in order to start.
+	problems []string
+
+	mu  sync.Mutex
+	tcp net.Listener
 }
 
-func startBroker(home configs.Home, fingerprint string, auth *authenticator) (*broker, error) {
-	if err := errors.Join(privateDir(filepath.Dir(home.Socket())), privateDir(home.Store())); err != nil {
-		return nil, err
-	}
-	nats, err := server.NewServer(&server.Options{
+func brokerOptions(home configs.Home, fingerprint string, auth *authenticator) *server.Options {
+	return &server.Options{
 		// Clients learn the name as they connect, so telling builds apart costs no round trip.
 		ServerName:                 fingerprint,
 		DontListen:                 true,
@@ -39,31 +44,79 @@ func startBroker(home configs.Home, fingerprint string, auth *authenticator) (*b
 		MaxPayload:                 bus.MaxPayload,
 		MaxPending:                 2 * bus.MaxMessage,
 		CustomClientAuthentication: auth,
-	})
+	}
+}
+
+func startBroker(home configs.Home, options *server.Options) (*broker, error) {
+	if err := privateDir(filepath.Dir(home.Socket())); err != nil {
+		return nil, err
+	}
+	b := &broker{}
+	var err error
+	if b.server, err = startServer(options); errors.Is(err, errStore) {
+		// The store holds only what running sessions can put back, so starting matters more than keeping it in use.
+		aside := home.DamagedStore()
+		if errors.Join(os.RemoveAll(aside), os.Rename(home.Store(), aside)) == nil {
+			b.problems = []string{fmt.Sprintf("%v; it was moved to %s, which can be removed", err, aside)}
+			b.server, err = startServer(options)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(home.Socket()) // a killed kernel's; the lock shows that none runs
+	if b.listener, err = new(net.ListenConfig).Listen(context.Background(), "unix", home.Socket()); err != nil {
+		b.server.Shutdown()
+		return nil, err
+	}
+	return b, nil
+}
+
+var errStore = errors.New("the store cannot be used")
+
+func startServer(options *server.Options) (*server.Server, error) {
+	if err := privateDir(options.StoreDir); err != nil {
+		return nil, fmt.Errorf("%w: %w", errStore, err)
+	}
+	nats, err := server.NewServer(options.Clone())
 	if err != nil {
 		return nil, err
 	}
 	log := &brokerLog{}
 	nats.SetLogger(log, false, false)
 	nats.Start()
-	if log.fatal != nil || !nats.ReadyForConnections(brokerStartLimit) {
-		nats.Shutdown()
-		return nil, errors.Join(fmt.Errorf("the bus did not start on the store in %s", home.Store()), log.fatal)
+	if log.fatal == nil && nats.ReadyForConnections(brokerStartLimit) {
+		return nats, nil
 	}
-	_ = os.Remove(home.Socket()) // a killed kernel's; the lock shows that none runs
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "unix", home.Socket())
-	if err != nil {
-		nats.Shutdown()
-		return nil, err
+	err = cmp.Or(log.fatal, errors.New("the bus did not start in time"))
+	if !nats.JetStreamEnabled() || strings.Contains(err.Error(), "JetStream") {
+		err = fmt.Errorf("%w: %w", errStore, err)
 	}
-	return &broker{server: nats, listener: listener}, nil
+	nats.Shutdown()
+	return nil, err
 }
 
-func (b *broker) accept() error {
+// loopback returns the address of the port for plugins, which it opens on first use.
+func (b *broker) loopback() (string, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.tcp == nil {
+		listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+		if err != nil {
+			return "", err
+		}
+		b.tcp = listener
+		go b.bridge(listener)
+	}
+	return b.tcp.Addr().String(), nil
+}
+
+// bridge joins each connection to the server, until the listener is closed.
+func (b *broker) bridge(listener net.Listener) {
 	for {
-		outer, err := b.listener.Accept()
+		outer, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
-			return nil
+			return
 		}
 		if err != nil {
 			// Running out of descriptors passes; ending the kernel would close every browser.
@@ -90,6 +143,11 @@ func (b *broker) stopAccepting() { _ = b.listener.Close() }
 
 func (b *broker) close() {
 	b.stopAccepting()
+	b.mu.Lock()
+	if b.tcp != nil {
+		_ = b.tcp.Close()
+	}
+	b.mu.Unlock()
 	b.server.Shutdown()
 	b.server.WaitForShutdown()
 }

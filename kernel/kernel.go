@@ -29,8 +29,9 @@ type kernel struct {
 }
 
 // Run is the kernel of a home until ctx ends or a client shuts it down. It then stops every service.
-func Run(ctx context.Context, home configs.Home) error {
-	if err := privateDir(home.Run()); err != nil {
+// With a Join, it is a worker of another kernel.
+func Run(ctx context.Context, home configs.Home, join *Join) error {
+	if err := errors.Join(privateDir(home.Run()), privateDir(recordsDir(home))); err != nil {
 		return err
 	}
 	lock := flock.New(home.Run("kernel.lock"))
@@ -41,6 +42,15 @@ func Run(ctx context.Context, home configs.Home) error {
 		return ErrRunning
 	}
 	service.LogTo(home.Log(ops.KernelService))
+	slog.Info("starting", "pid", os.Getpid()) // which also makes the folder for the services' output
+	if join != nil {
+		// A worker is run by hand or in a container, where it is read from its output.
+		slog.SetDefault(slog.New(slog.NewMultiHandler(slog.Default().Handler(), slog.NewTextHandler(os.Stderr, nil))))
+	}
+	config, err := configs.Load(home)
+	if err != nil {
+		return err
+	}
 
 	program, err := os.Executable()
 	if err != nil {
@@ -54,36 +64,56 @@ func Run(ctx context.Context, home configs.Home) error {
 	if err != nil {
 		return err
 	}
-	auth, err := newAuthenticator(home, manifests)
-	if err != nil {
+	at := &site{home: home, host: ops.LocalHost, program: program}
+	if err := at.openBus(k.fingerprint, config.Workers, join); err != nil {
 		return err
 	}
-	broker, err := startBroker(home, k.fingerprint, auth)
-	if err != nil {
-		return err
-	}
-	defer broker.close()
-	conn, err := bus.Connect(auth.credential(ops.KernelService), nats.InProcessServer(broker.server))
-	if err != nil {
+	defer at.broker.close()
+	if at.conn, err = bus.Connect(bus.CredentialFor(at.auth.secret, ops.KernelService), nats.InProcessServer(at.broker.server)); err != nil {
 		return fmt.Errorf("joining the bus: %w", err)
 	}
-	defer conn.Close()
+	defer at.conn.Close()
 
 	ctx, k.stop = context.WithCancel(ctx)
 	defer k.stop()
-	k.supervisor = newSupervisor(home, program, conn, auth, manifests)
-	server, err := bus.Serve(conn, ops.KernelService, bus.Hooks{},
-		bus.Handle(ops.Wake, k.wake), bus.Handle(ops.KernelStatus, k.status), bus.Handle(ops.Shutdown, k.shutdown))
+	k.supervisor = supervise(ctx, at, manifests, config)
+	server, err := bus.Serve(at.conn, ops.KernelService, bus.Hooks{},
+		bus.Handle(ops.Wake, k.wake), bus.Handle(ops.KernelStatus, k.status), bus.Handle(ops.Restart, k.restart), bus.Handle(ops.Shutdown, k.shutdown))
 	if err != nil {
 		return err
 	}
 	defer server.Stop()
-	slog.Info("started", "pid", os.Getpid(), "fingerprint", k.fingerprint)
+	slog.Info("started", "host", at.host, "fingerprint", k.fingerprint)
 
 	var group run.Group
-	group.Add(func() error { k.supervisor.run(ctx); return nil }, func(error) { k.stop() })
-	group.Add(broker.accept, func(error) { broker.stopAccepting() })
+	group.Add(func() error { k.supervisor.wait(); return nil }, func(error) { k.stop() })
+	group.Add(func() error { at.broker.bridge(at.broker.listener); return nil }, func(error) { at.broker.stopAccepting() })
+	if join != nil || config.Workers.Listen != "" {
+		go watchLinks(ctx, at.broker.server, at.conn)
+	}
 	return group.Run()
+}
+
+func (at *site) openBus(fingerprint string, workers configs.Workers, join *Join) error {
+	secret, err := secretAt(at.home.Secret())
+	if err != nil {
+		return err
+	}
+	at.auth = &authenticator{secret: secret}
+	options, door := brokerOptions(at.home, fingerprint, at.auth), &hub{}
+	switch {
+	case join != nil:
+		at.host, err = join.Name, join.configure(options)
+	case workers.Listen != "":
+		at.auth.admitWorker, err = door.admit, door.configure(at.home, workers, options)
+	}
+	if err == nil {
+		at.broker, err = startBroker(at.home, options)
+	}
+	if err == nil {
+		door.serveOn(at.broker.server)
+	}
+	return err
 }
 
 func (k *kernel) wake(_ context.Context, in ops.WakeIn) (ops.None, error) {
@@ -91,7 +121,19 @@ func (k *kernel) wake(_ context.Context, in ops.WakeIn) (ops.None, error) {
 }
 
 func (k *kernel) status(context.Context, ops.None) (ops.KernelState, error) {
-	return ops.KernelState{PID: os.Getpid(), Fingerprint: k.fingerprint, Services: k.supervisor.states()}, nil
+	s := k.supervisor
+	s.refresh()
+	return ops.KernelState{
+		PID: os.Getpid(), Fingerprint: k.fingerprint, Services: s.states(),
+		Workers: workersOf(s.broker.server), Problems: append(s.problems(), s.broker.problems...),
+	}, nil
+}
+
+func (k *kernel) restart(ctx context.Context, in ops.RestartIn) (ops.KernelState, error) {
+	if err := k.supervisor.restart(in.Service, in.Replicas); err != nil {
+		return ops.KernelState{}, err
+	}
+	return k.status(ctx, ops.None{})
 }
 
 func (k *kernel) shutdown(ctx context.Context, in ops.ShutdownIn) (ops.ShutdownOut, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strconv"
 	"sync"
 	"time"
 
@@ -23,14 +24,16 @@ const (
 	// Callers sit out a back-off this short; of a longer one they are told.
 	bearableBackOff = time.Second
 
-	controlLimit = 3 * time.Second
-	stopLimit    = 15 * time.Second
+	orderLimit = 3 * time.Second
+	stopLimit  = 15 * time.Second
 )
+
+// errReplaced ends a process that the kernel outlives.
+var errReplaced = errors.New("replaced")
 
 // unit keeps one process of a service running for as long as it is wanted.
 type unit struct {
 	launcher
-	conn   *bus.Conn
 	wanted chan struct{}
 
 	mu      sync.Mutex
@@ -38,8 +41,9 @@ type unit struct {
 	retryAt time.Time
 }
 
-func newUnit(l launcher, conn *bus.Conn) *unit {
-	return &unit{launcher: l, conn: conn, wanted: make(chan struct{}, 1), state: ops.ServiceState{Name: l.manifest.Name, State: ops.Idle}}
+func newUnit(l launcher) *unit {
+	state := ops.ServiceState{Name: l.manifest.Name, Replica: l.replica, Plugin: l.manifest.Dir != "", State: ops.Idle}
+	return &unit{launcher: l, wanted: make(chan struct{}, 1), state: state}
 }
 
 func (u *unit) snapshot() ops.ServiceState {
@@ -58,9 +62,7 @@ func (u *unit) wake() error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.state.State == ops.BackingOff && time.Until(u.retryAt) > bearableBackOff {
-		failure := fault.New(fault.Unavailable, "the %s service keeps crashing: %s", u.state.Name, u.state.LastExit).Hint("run `tabrail doctor`")
-		failure.Retryable = true
-		return failure
+		return fault.New(fault.Unavailable, "the %s service keeps crashing: %s", u.state.Name, u.state.LastExit).Hint("run `tabrail doctor`").Passing()
 	}
 	if u.state.State == ops.Idle {
 		select {
@@ -71,9 +73,9 @@ func (u *unit) wake() error {
 	return nil
 }
 
-func (u *unit) run(ctx context.Context) {
-	running := u.adopt()
-	due := u.manifest.Eager
+// run returns once ctx has ended and the process has stopped. The first process may be nil.
+func (u *unit) run(ctx context.Context, running *process) {
+	due := false
 	for quickCrashes := 0; ; running = nil {
 		if running == nil && !due && !u.awaitDemand(ctx) {
 			return
@@ -84,7 +86,13 @@ func (u *unit) run(ctx context.Context) {
 		}
 		u.update(func(s *ops.ServiceState) { s.State, s.PID = ops.Running, running.id.PID })
 		crash := u.attend(ctx, running)
-		_ = u.conn.NATS.Publish(bus.GoneSubject(u.manifest.Name), nil)
+		u.bury(running)
+		switch {
+		case errors.Is(context.Cause(ctx), errReplaced), ctx.Err() != nil && u.manifest.Dir != "":
+			return
+		case crash == nil && ctx.Err() == nil && u.manifest.Dir != "" && time.Since(began) < healthyAfter:
+			crash = errors.New("it ended as soon as it had started")
+		}
 		if due = crash != nil; !due {
 			u.update(func(s *ops.ServiceState) { s.State, s.PID = ops.Idle, 0 })
 			continue
@@ -114,10 +122,15 @@ func (u *unit) attend(ctx context.Context, running *process) error {
 		return err
 	case <-ctx.Done():
 	}
-	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
+	limit := stopLimit
+	if u.manifest.Dir != "" {
+		limit = orderLimit
+	}
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer cancel()
 	go func() {
-		if _, err := u.control(stopping, bus.Control{Shutdown: true}); err != nil {
+		replaced := errors.Is(context.Cause(ctx), errReplaced)
+		if _, err := u.order(stopping, bus.Order{Shutdown: !replaced, Leave: replaced}); err != nil {
 			running.id.Terminate()
 		}
 	}()
@@ -128,19 +141,23 @@ func (u *unit) attend(ctx context.Context, running *process) error {
 		}
 		return err
 	case <-stopping.Done():
-		slog.Warn("killing a service that did not stop", "service", u.manifest.Name)
+		slog.Warn("killing a service that did not stop", "service", u.name())
 		_ = running.id.Kill(context.WithoutCancel(ctx))
 		return nil
 	}
 }
 
+func pauseAfter(quickCrashes int) time.Duration {
+	if quickCrashes <= freeRestarts {
+		return 0
+	}
+	return min(firstBackOff<<min(quickCrashes-freeRestarts-1, 16), maxBackOff)
+}
+
 // backOff records a crash and waits before the next start. It returns false if there is to be none.
 func (u *unit) backOff(ctx context.Context, crash error, quickCrashes int) bool {
-	var pause time.Duration
-	if quickCrashes > freeRestarts {
-		pause = min(firstBackOff<<min(quickCrashes-freeRestarts-1, 16), maxBackOff)
-	}
-	slog.Warn("service ended", "service", u.manifest.Name, "why", crash, "pause", pause)
+	pause := pauseAfter(quickCrashes)
+	slog.Warn("service ended", "service", u.name(), "why", crash, "pause", pause)
 	u.update(func(s *ops.ServiceState) {
 		s.State, s.PID, s.LastExit = ops.BackingOff, 0, crash.Error()
 		s.Restarts++
@@ -157,16 +174,25 @@ func (u *unit) backOff(ctx context.Context, crash error, quickCrashes int) bool 
 	}
 }
 
-// control asks the service, which may be only just starting or reconnecting.
-func (u *unit) control(ctx context.Context, message bus.Control) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, controlLimit)
+// busy reports whether the process may have something to lose. A plugin that takes no orders has not.
+func (u *unit) busy(ctx context.Context) bool {
+	if u.snapshot().State != ops.Running {
+		return u.snapshot().State == ops.BackingOff && u.manifest.Dir == ""
+	}
+	answer, err := u.order(ctx, bus.Order{Busy: true})
+	return string(answer) != "false" && !errors.Is(err, nats.ErrNoResponders)
+}
+
+// order asks the process. A built-in one is waited for, since it may be only just starting or reconnecting.
+func (u *unit) order(ctx context.Context, order bus.Order) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, orderLimit)
 	defer cancel()
 	for {
-		answer, err := u.conn.NATS.RequestWithContext(ctx, bus.ControlSubject(u.manifest.Name), message.Encode())
+		answer, err := u.conn.NATS.RequestWithContext(ctx, bus.OrderSubject(u.manifest.Name, strconv.Itoa(u.replica)), bus.Encode(order))
 		if err == nil {
 			return answer.Data, nil
 		}
-		if !errors.Is(err, nats.ErrNoResponders) {
+		if !errors.Is(err, nats.ErrNoResponders) || u.manifest.Dir != "" {
 			return nil, err
 		}
 		<-time.After(5 * time.Millisecond)

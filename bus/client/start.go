@@ -55,7 +55,7 @@ func IsCurrent(conn *bus.Conn) bool {
 		return true // there is no other build to prefer
 	}
 	fingerprint, err := proc.Fingerprint(daemon)
-	return err != nil || fingerprint == conn.NATS.ConnectedServerName()
+	return err != nil || strings.HasPrefix(conn.NATS.ConnectedServerName(), fingerprint)
 }
 
 // start runs a kernel and connects. Of several started at once, one gets the home's lock and the rest exit.

@@ -19,6 +19,8 @@ const (
 	Forbidden   Code = "forbidden"
 	StepFailed  Code = "step_failed"
 	Internal    Code = "internal"
+	Overloaded  Code = "parallelism_backpressure"
+	WorkerLost  Code = "worker_lost"
 )
 
 // Failures of a browser or a session.
@@ -29,6 +31,7 @@ const (
 	ProfileInUse    Code = "profile_in_use"
 	BrowserGone     Code = "browser_crashed"
 	InvalidSession  Code = "invalid_session"
+	SessionExpired  Code = "session_expired"
 	UnsupportedMode Code = "unsupported_mode"
 	NoTarget        Code = "unknown_target"
 )

@@ -50,6 +50,13 @@ func (e *Error) With(outcome Outcome) *Error {
 	return &changed
 }
 
+// Passing returns a copy that says that the same call may work a little later.
+func (e *Error) Passing() *Error {
+	passing := *e
+	passing.Retryable = true
+	return &passing
+}
+
 // Explain returns a copy with more lines of detail.
 func (e *Error) Explain(detail string) *Error {
 	explained := *e

@@ -15,6 +15,8 @@ var (
 	Wake = Define[WakeIn, None](Spec{Name: "wake", Service: KernelService, Scope: Stateless})
 	// KernelStatus lists the services.
 	KernelStatus = Define[None, KernelState](Spec{Name: "status", Service: KernelService, Scope: Stateless})
+	// Restart replaces a service's processes, after reading its manifest again. It answers once the new ones are started.
+	Restart = Define[RestartIn, KernelState](Spec{Name: "restart", Service: KernelService, Scope: Stateless})
 	// Shutdown stops every service and then the kernel. It answers before the kernel has ended.
 	Shutdown = Define[ShutdownIn, ShutdownOut](Spec{Name: "shutdown", Service: KernelService, Scope: Stateless})
 )
@@ -22,6 +24,13 @@ var (
 // WakeIn names a service.
 type WakeIn struct {
 	Service string `json:"service" is:"required"`
+}
+
+// RestartIn is the input of Restart.
+type RestartIn struct {
+	Service string `json:"service" is:"required"`
+	// Replicas changes the number of processes, unless it is 0.
+	Replicas int `json:"replicas,omitempty" min:"1" max:"32"`
 }
 
 // ShutdownIn is the input of Shutdown.
@@ -41,6 +50,16 @@ type KernelState struct {
 	PID         int            `json:"pid"`
 	Fingerprint string         `json:"fingerprint"`
 	Services    []ServiceState `json:"services"`
+	// Workers are the hosts that have joined this kernel.
+	Workers []Worker `json:"workers,omitempty"`
+	// Problems are what the kernel had to set aside: a damaged store, a plugin that does not load.
+	Problems []string `json:"problems,omitempty"`
+}
+
+// Worker is another host that runs sessions.
+type Worker struct {
+	Name    string `json:"name"`
+	Address string `json:"address"`
 }
 
 // Phase is where a service is in its life.
@@ -55,10 +74,16 @@ const (
 
 // ServiceState describes one supervised process.
 type ServiceState struct {
-	Name     string `json:"name"`
-	PID      int    `json:"pid"`
-	State    Phase  `json:"state"`
-	Restarts int    `json:"restarts"`
+	Name string `json:"name"`
+	// Replica counts a service's processes from 0.
+	Replica  int   `json:"replica"`
+	Plugin   bool  `json:"plugin,omitempty"`
+	PID      int   `json:"pid"`
+	State    Phase `json:"state"`
+	Restarts int   `json:"restarts"`
 	// LastExit says how the last crash ended, with the end of its output.
 	LastExit string `json:"lastExit,omitempty"`
 }
+
+// Label names the process, and its log files.
+func (s ServiceState) Label() string { return InstanceName(s.Name, s.Replica) }

@@ -36,6 +36,7 @@ const (
 	Inspect  Group = "Inspect one element"
 	Pointer  Group = "Pointer by coordinates"
 	Sessions Group = "Sessions and cookies"
+	Plugins  Group = "Plugins"
 	Runtime  Group = "Runtime"
 )
 
@@ -60,11 +61,19 @@ type Spec struct {
 	Privileged bool
 	Timeout    time.Duration
 
-	input reflect.Type
+	// Address is set by At.
+	Address *Address
+
+	// An operation's parameters come from its input type, or else from a plugin's manifest.
+	input  reflect.Type
+	params []Param
 }
 
 // Op is an operation with the types of its input and output.
 type Op[In, Out any] struct{ *Spec }
+
+// OnlyReads reports whether the operation leaves every page as it is, so that it can safely be sent again.
+func (s *Spec) OnlyReads() bool { return !s.Acts && (s.Group == Look || s.Group == Inspect) }
 
 // None is the input or output of an operation that has none.
 type None struct{}

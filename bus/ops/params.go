@@ -70,7 +70,12 @@ func (p Param) Flag() string {
 }
 
 // Params lists the operation's parameters.
-func (s *Spec) Params() []Param { return paramsOf(s.input) }
+func (s *Spec) Params() []Param {
+	if s.input == nil {
+		return s.params
+	}
+	return paramsOf(s.input)
+}
 
 func paramsOf(input reflect.Type) []Param {
 	var params []Param

@@ -13,6 +13,8 @@ var (
 	Attach = Define[AttachIn, None](Spec{Name: "attach", Service: RelayService, Scope: Stateless})
 	// Release closes the session's tabs, and a managed browser that no other session uses.
 	Release = Define[ReleaseIn, None](Spec{Name: "release", Service: RelayService, Scope: Stateless})
+	// Holding describes the lease of the caller's session. It is nil if there is none.
+	Holding = Define[None, *LeaseOut](Spec{Name: "holding", Service: RelayService, Scope: Stateless})
 	// Browsers lists the browsers.
 	Browsers = Define[None, []Browser](Spec{Name: "browsers", Service: RelayService, Scope: Stateless})
 )
@@ -56,6 +58,8 @@ type LeaseIn struct {
 	Connect *Endpoint   `json:"connect,omitempty"`
 	// Setup is sent to each of the session's pages and frames before it runs.
 	Setup []Command `json:"setup,omitempty"`
+	// MaxSessions refuses the lease if the host has that many others.
+	MaxSessions int `json:"maxSessions,omitempty"`
 }
 
 // LeaseOut describes what a session was given.
@@ -63,6 +67,8 @@ type LeaseOut struct {
 	Browser Browser `json:"browser"`
 	// Downloads is the folder in which the browser saves each download under its GUID.
 	Downloads string `json:"downloads"`
+	// Tabs counts the session's tabs.
+	Tabs int `json:"tabs"`
 }
 
 // AttachIn is the input of Attach.

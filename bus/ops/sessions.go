@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// Locate makes some instance of the session service answer for the caller's session.
-var Locate = Define[LocateIn, None](Spec{Name: "locate", Scope: Stateless})
-
 // The operations on a session as a whole.
 var (
 	Launch = declare[LaunchIn, SessionOut](Spec{
@@ -31,12 +28,6 @@ var (
 	})
 	SessionStatus = Define[None, SessionOut](Spec{Name: "status"})
 )
-
-// LocateIn is the input of Locate.
-type LocateIn struct {
-	// Create accepts a session that does not exist yet.
-	Create bool `json:"create,omitempty"`
-}
 
 // BrowserChoice picks the managed browser of a new session.
 type BrowserChoice struct {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/tabrail/tabrail/bus"
+	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/configs"
 )
 
@@ -22,6 +24,11 @@ const (
 	EnvSocket   = "TABRAIL_BUS_SOCKET"
 	EnvUser     = "TABRAIL_BUS_USER"
 	EnvPassword = "TABRAIL_BUS_PASSWORD" //nolint:gosec // the name of a variable
+	// EnvURL is set for a plugin whose manifest asks for TCP.
+	EnvURL      = "TABRAIL_BUS_URL"
+	EnvHost     = "TABRAIL_HOST"
+	EnvReplica  = "TABRAIL_REPLICA"
+	EnvReplicas = "TABRAIL_REPLICAS"
 )
 
 const (
@@ -52,12 +59,19 @@ type Service interface {
 type Host struct {
 	Home configs.Home
 	Conn *bus.Conn
+	// Name is ops.LocalHost, or the name of the worker that this is.
+	Name string
+	// This process is number Replica, from 0, of the service's Replicas on this host.
+	Replica, Replicas int
 
 	server *bus.Server
 	ready  chan struct{}
 }
 
-// Server returns the server of the service's routes. Only handlers may call it.
+// OnWorker reports whether callers are on another host.
+func (h *Host) OnWorker() bool { return h.Name != ops.LocalHost }
+
+// Server returns the server of the service's routes, once the service has started.
 func (h *Host) Server() *bus.Server {
 	<-h.ready
 	return h.server
@@ -68,7 +82,22 @@ func LogTo(path string) {
 	slog.SetDefault(slog.New(slog.NewTextHandler(&lumberjack.Logger{Filename: path, MaxSize: 5, MaxBackups: 2}, nil)))
 }
 
-var errShutdown = errors.New("shutdown")
+var (
+	errShutdown = errors.New("shutdown")
+	errReplaced = errors.New("replaced")
+)
+
+// Stateless is a service that is nothing but its routes.
+type Stateless []bus.Route
+
+// Routes implements Service.
+func (s Stateless) Routes() []bus.Route { return s }
+
+// Busy implements Service.
+func (Stateless) Busy() bool { return false }
+
+// Close implements Service.
+func (Stateless) Close(Ending) {}
 
 // Run serves until the service is told to stop, has been idle for long, or has lost its kernel for good.
 func Run(start func(*Host) (Service, error)) error {
@@ -81,7 +110,9 @@ func Run(start func(*Host) (Service, error)) error {
 	if err != nil {
 		return err
 	}
-	LogTo(home.Log(credential.User))
+	replica, _ := strconv.Atoi(os.Getenv(EnvReplica))
+	replicas, _ := strconv.Atoi(os.Getenv(EnvReplicas))
+	LogTo(home.Log(ops.InstanceName(credential.User, replica)))
 	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	ctx, end := context.WithCancelCause(signalled)
@@ -92,13 +123,21 @@ func Run(start func(*Host) (Service, error)) error {
 		return err
 	}
 	defer conn.Close()
-	host := &Host{Home: home, Conn: conn, ready: make(chan struct{})}
+	host := &Host{Home: home, Conn: conn, Name: os.Getenv(EnvHost), Replica: replica, Replicas: max(1, replicas), ready: make(chan struct{})}
 	service, err := start(host)
 	if err != nil {
 		return err
 	}
-	hooks := bus.Hooks{Busy: service.Busy, Shutdown: func() { end(errShutdown) }}
+	hooks := bus.Hooks{Busy: service.Busy, End: func(shutdown bool) {
+		if shutdown {
+			end(errShutdown)
+		}
+		end(errReplaced)
+	}}
 	if host.server, err = bus.Serve(conn, credential.User, hooks, service.Routes()...); err != nil {
+		return err
+	}
+	if err := host.server.ServeAs(host.Name, replica); err != nil {
 		return err
 	}
 	close(host.ready)
@@ -116,7 +155,7 @@ func Run(start func(*Host) (Service, error)) error {
 	}
 	busy := service.Busy()
 	service.Close(Leaving)
-	if busy {
+	if busy && !errors.Is(why, errReplaced) {
 		return errors.New("told to end while it held live state") // so that the kernel starts a successor
 	}
 	return nil
@@ -136,7 +175,11 @@ func (h *Host) watch(ctx context.Context) error {
 		if h.Conn.NATS.IsConnected() {
 			orphaned = 0
 		}
-		if h.server.IdleFor() > idleLimit {
+		if h.Conn.NATS.IsClosed() {
+			return errReplaced // a new kernel does not know this process
+		}
+		// Nobody could wake a worker's service.
+		if h.server.IdleFor() > idleLimit && !h.OnWorker() {
 			return errors.New("idle")
 		}
 	}

@@ -32,27 +32,40 @@ func main() {
 		runtime.GOMAXPROCS(1)
 	}
 	err := run(os.Args[1:])
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, err)
 	if errors.Is(err, kernel.ErrRunning) {
 		os.Exit(client.ExitRunning)
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	os.Exit(1)
 }
 
 func run(args []string) error {
 	switch {
 	case len(args) == 1 && args[0] == "kernel":
-		home, err := configs.FindHome()
+		return runKernel(nil)
+	case len(args) > 0 && args[0] == "worker":
+		join, err := parseJoin(args[1:])
 		if err != nil {
 			return err
 		}
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		return kernel.Run(ctx, home)
+		return runKernel(join)
+	case len(args) == 1 && args[0] == "credential":
+		return printCredential()
 	case len(args) == 2 && args[0] == "service" && services[args[1]] != nil:
 		return service.Run(services[args[1]])
 	}
-	return errors.New("usage: tabraild kernel | tabraild service NAME; the tabrail command starts both when it needs them")
+	return errors.New("usage: tabraild kernel | service NAME | worker | credential; the tabrail command starts the first two when it needs them")
+}
+
+func runKernel(join *kernel.Join) error {
+	home, err := configs.FindHome()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return kernel.Run(ctx, home, join)
 }

@@ -49,6 +49,15 @@ func (b *browser) leaseOf(session string) *lease {
 	return nil
 }
 
+func (b *browser) tabsOf(session string) (tabs []target.ID) {
+	for _, t := range b.Targets {
+		if t.Owner == session && t.Info.Type == "page" {
+			tabs = append(tabs, t.Info.TargetID)
+		}
+	}
+	return tabs
+}
+
 func (b *browser) serves(session string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -149,11 +158,7 @@ func (b *browser) release(ctx context.Context, session string, quit bool) {
 	if l != nil {
 		b.Leases = slices.DeleteFunc(b.Leases, func(other *lease) bool { return other == l })
 		b.endLease(l, "the session was closed")
-		for _, t := range b.Targets {
-			if t.Owner == session && t.Info.Type == "page" {
-				tabs = append(tabs, t.Info.TargetID)
-			}
-		}
+		tabs = b.tabsOf(session)
 	}
 	b.mu.Unlock()
 	if quit && b.Mode != ops.Managed {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -25,11 +26,13 @@ type relay struct {
 	browsers []*browser
 	// ended says why the browser of a session has gone, until the session asks for another.
 	ended map[string]string
+	// arriving are the sessions whose lease is being made.
+	arriving map[string]bool
 }
 
 // Start adopts the browsers that outlived the last relay, and clears away the rest.
 func Start(host *service.Host) (service.Service, error) {
-	r := &relay{home: host.Home, conn: host.Conn, ended: map[string]string{}}
+	r := &relay{home: host.Home, conn: host.Conn, ended: map[string]string{}, arriving: map[string]bool{}}
 	if err := os.MkdirAll(r.browsersDir(), 0o700); err != nil {
 		return nil, err
 	}
@@ -49,6 +52,7 @@ func (r *relay) Routes() []bus.Route {
 		bus.Handle(ops.Lease, r.lease),
 		bus.Handle(ops.Attach, r.attach),
 		bus.Handle(ops.Release, r.release),
+		bus.Handle(ops.Holding, r.holding),
 		bus.Handle(ops.Browsers, r.list),
 		bus.Handle(ops.CDPProfile, r.cdpProfile),
 	}
@@ -99,6 +103,11 @@ func (r *relay) lease(ctx context.Context, in ops.LeaseIn) (ops.LeaseOut, error)
 	if _, err := r.release(ctx, ops.ReleaseIn{}); err != nil {
 		return ops.LeaseOut{}, err
 	}
+	arrived, err := r.makeRoom(bus.CallerOf(ctx).Session, in.MaxSessions)
+	if err != nil {
+		return ops.LeaseOut{}, err
+	}
+	defer arrived()
 	for {
 		var b *browser
 		var err error
@@ -121,6 +130,41 @@ func (r *relay) lease(ctx context.Context, in ops.LeaseIn) (ops.LeaseOut, error)
 		}
 		return ops.LeaseOut{Browser: b.describe(), Downloads: b.downloadsDir()}, nil
 	}
+}
+
+// makeRoom counts a session in, unless the host is full.
+func (r *relay) makeRoom(session string, limit int) (arrived func(), err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	others := maps.Clone(r.arriving)
+	for _, b := range r.browsers {
+		for _, name := range b.describe().Sessions {
+			others[name] = true
+		}
+	}
+	if delete(others, session); limit > 0 && len(others) >= limit {
+		return nil, fault.New(fault.Overloaded, "this host has %d sessions, and its limit is %d", len(others), limit).
+			Hint("end one with `tabrail disconnect`, or raise sessions.max in the config").Passing()
+	}
+	r.arriving[session] = true
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.arriving, session)
+	}, nil
+}
+
+func (r *relay) holding(ctx context.Context, _ ops.None) (*ops.LeaseOut, error) {
+	session := bus.CallerOf(ctx).Session
+	b := r.browserOf(session)
+	if b == nil {
+		return nil, nil
+	}
+	out := &ops.LeaseOut{Browser: b.describe(), Downloads: b.downloadsDir()}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	out.Tabs = len(b.tabsOf(session))
+	return out, nil
 }
 
 func (r *relay) attach(ctx context.Context, in ops.AttachIn) (ops.None, error) {

@@ -107,6 +107,9 @@ func upload(ctx context.Context, stage act.Stage, in ops.UploadIn) (out ops.Uplo
 	if len(in.Files) == 0 {
 		return out, ops.Upload.Misuse("upload needs a file")
 	}
+	if in.Files, err = fetch(ctx, in.Files); err != nil {
+		return out, err
+	}
 	// Chrome takes any path, and the page then gets an empty file.
 	for _, path := range in.Files {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

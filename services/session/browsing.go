@@ -11,8 +11,10 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/tabrail/tabrail/bus/cdp"
+	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/session/internal/act"
+	"github.com/tabrail/tabrail/services/session/internal/governor"
 	"github.com/tabrail/tabrail/services/session/internal/keys"
 	"github.com/tabrail/tabrail/services/session/internal/page"
 	"github.com/tabrail/tabrail/services/session/internal/script"
@@ -33,6 +35,7 @@ type browsing struct {
 	headless bool
 	profile  string
 	budget   int
+	governor *governor.Governor
 
 	mu     sync.Mutex
 	stages map[*tab.Tab]act.Stage
@@ -43,6 +46,13 @@ func newBrowsing(s *session, saved *record, tabs *tab.Set) *browsing {
 	if saved.Launch != nil {
 		b.headless, b.profile = saved.Launch.Headless, saved.Launch.Profile
 	}
+	modeCap := saved.Parallelism.ModeCaps.ManagedHeaded
+	if b.headless {
+		modeCap = saved.Parallelism.ModeCaps.ManagedHeadless
+	} else if b.mode == ops.CDPConnect {
+		modeCap = saved.Parallelism.ModeCaps.CDPConnectHeaded
+	}
+	b.governor = governor.New(saved.Parallelism, modeCap, governor.Measure)
 	return b
 }
 
@@ -95,4 +105,19 @@ func on[Out any](ctx context.Context, b *browsing, t *tab.Tab, work func(act.Sta
 	}
 	defer unlock()
 	return work(b.stage(t))
+}
+
+// governed is on, for a command that has done nothing yet and so can be refused. Only a tab's first in line takes a place.
+func governed[Out any](ctx context.Context, b *browsing, t *tab.Tab, work func(act.Stage) (Out, error)) (Out, error) {
+	return on(ctx, b, t, func(stage act.Stage) (out Out, err error) {
+		leave, err := b.governor.Admit(ctx)
+		if err != nil {
+			return out, err
+		}
+		defer leave()
+		if err := b.tabs.Link.Err(); err != nil { // it broke while the command waited
+			return out, fault.From(err).With(fault.NotDone)
+		}
+		return work(stage)
+	})
 }

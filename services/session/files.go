@@ -1,9 +1,11 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"mime"
 	"os"
 	"path/filepath"
@@ -45,7 +47,7 @@ func screenshot(ctx context.Context, stage act.Stage, in ops.ScreenshotIn) (out 
 	if cut {
 		out.Warnings = []string{"the picture was cut at 16384 pixels; scroll and take others for the rest"}
 	}
-	return out, save(out.Path, picture)
+	return out, deliver(ctx, out.Path, bytes.NewReader(picture))
 }
 
 func printPDF(ctx context.Context, stage act.Stage, in ops.PDFIn) (ops.FileOut, error) {
@@ -56,19 +58,23 @@ func printPDF(ctx context.Context, stage act.Stage, in ops.PDFIn) (ops.FileOut, 
 	if err != nil {
 		return ops.FileOut{}, err
 	}
-	return ops.FileOut{Path: in.Path}, save(in.Path, printed.Data)
+	return ops.FileOut{Path: in.Path}, deliver(ctx, in.Path, bytes.NewReader(printed.Data))
 }
 
-func save(path string, content []byte) error {
+func save(path string, content io.Reader) error {
 	if os.IsPathSeparator(path[len(path)-1]) {
 		return fault.New(fault.BadFile, "%s names a folder", path).Hint("add a file's name to --path")
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o750)
 	// Replacing a device or a link in one step would put a file in its place.
 	if info, statErr := os.Lstat(path); err == nil && statErr == nil && !info.Mode().IsRegular() {
-		err = os.WriteFile(path, content, 0o600)
+		var file *os.File
+		if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err == nil {
+			_, err = io.Copy(file, content)
+			err = errors.Join(err, file.Close())
+		}
 	} else if err == nil {
-		err = configs.WriteFile(path, content)
+		err = configs.WriteStream(path, content)
 	}
 	if err != nil {
 		return fault.New(fault.BadFile, "%s cannot be written: %v", path, err).Hint("choose another --path")

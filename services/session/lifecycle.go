@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,6 +19,10 @@ import (
 // artifacts is a folder under the project's .tabrail.
 func artifacts(ctx context.Context, kind string) string {
 	return filepath.Join(bus.CallerOf(ctx).Project, ".tabrail", kind)
+}
+
+func (s *session) downloadFolders(ctx context.Context, arrivals string) tab.Folders {
+	return tab.Folders{Arrivals: arrivals, Kept: artifacts(ctx, "downloads"), Remote: s.host.OnWorker()}
 }
 
 // wish is the browser that a caller would like, should the session be new.
@@ -36,12 +41,15 @@ func (s *session) ensure(ctx context.Context, wanted wish) (b *browsing, started
 	b, err = s.rejoin(ctx)
 	saved, _ := s.state()
 	switch {
-	case fault.Is(err, fault.BrowserGone):
+	case fault.Is(err, fault.BrowserGone, fault.SessionExpired):
 		notes = []string{fault.From(err).Cause + "; this is a new one"}
 		fallthrough
 	case fault.Is(err, fault.InvalidSession):
 		started = true
 		b, err = s.start(ctx, wanted, saved)
+		if greeting := s.greeting.Swap(nil); greeting != nil {
+			notes = append(notes, *greeting)
+		}
 	case err == nil:
 		err = wanted.conflict(s.name, saved)
 	}
@@ -85,7 +93,13 @@ func (s *session) start(ctx context.Context, wanted wish, ended *record) (*brows
 	if err != nil {
 		return nil, err
 	}
-	fresh := &record{Version: recordVersion, Mode: ops.CDPConnect, Connect: wanted.connect, RefCeiling: refHeadroom, Budget: config.Snapshot.MaxChars}
+	if s.host.OnWorker() { // the caller's browser and display are on another host
+		caller := bus.CallerOf(ctx)
+		caller.Env = map[string]string{"TABRAIL_HEADLESS": "1", "PATH": os.Getenv("PATH"), "CHROME_PATH": os.Getenv("CHROME_PATH")}
+		ctx = bus.WithCaller(ctx, caller)
+	}
+	fresh := newRecord(config)
+	fresh.Mode, fresh.Connect = ops.CDPConnect, wanted.connect
 	if wanted.connect == nil {
 		fresh.Mode, fresh.Launch = ops.Managed, new(choice.Browser(config, bus.CallerOf(ctx).Env, wanted.managed))
 	}
@@ -96,14 +110,14 @@ func (s *session) start(ctx context.Context, wanted wish, ended *record) (*brows
 		}
 	}
 	lease, err := bus.Call(ctx, s.host.Conn, ops.Lease, ops.LeaseIn{
-		Launch: fresh.Launch, Connect: fresh.Connect, Setup: setup(fresh.Launch != nil && fresh.Launch.Headless),
+		Launch: fresh.Launch, Connect: fresh.Connect, Setup: setup(fresh.Launch != nil && fresh.Launch.Headless), MaxSessions: config.Sessions.Max,
 	})
 	if err != nil {
 		return nil, err
 	}
-	fresh.Downloads = tab.Folders{Arrivals: lease.Downloads, Kept: artifacts(ctx, "downloads")}
+	fresh.Downloads = s.downloadFolders(ctx, lease.Downloads)
 	if err := s.store.put(ctx, s.name, *fresh); err != nil {
-		_, _ = bus.Call(context.WithoutCancel(ctx), s.host.Conn, ops.Release, ops.ReleaseIn{})
+		_ = s.release(context.WithoutCancel(ctx), ops.ReleaseIn{})
 		return nil, err
 	}
 	if ended == nil {
@@ -186,14 +200,22 @@ func (s *session) disconnect(ctx context.Context, in ops.DisconnectIn) (ops.Done
 		return ops.Done{}, err
 	}
 	defer release()
-	if _, err := s.rejoin(ctx); err != nil && !fault.Is(err, fault.BrowserGone) {
+	if _, err := s.load(ctx); err != nil {
 		return ops.Done{}, err
 	}
-	if _, err := bus.Call(ctx, s.host.Conn, ops.Release, ops.ReleaseIn(in)); err != nil {
+	if err := s.release(ctx, ops.ReleaseIn(in)); err != nil {
 		return ops.Done{}, err
 	}
 	s.saving.Lock()
 	defer s.saving.Unlock()
 	s.set(nil, nil)
 	return ops.Done{Message: "session " + s.name + " has ended"}, s.store.remove(ctx, s.name)
+}
+
+// release gives back the session's tabs, and the files that they may have been reading.
+func (s *session) release(ctx context.Context, in ops.ReleaseIn) error {
+	if _, err := bus.Call(ctx, s.host.Conn, ops.Release, in); err != nil {
+		return err
+	}
+	return os.RemoveAll(s.uploadsDir())
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tabrail/tabrail/bus"
+	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/internal/choice"
 	"github.com/tabrail/tabrail/services/session/internal/act"
@@ -61,10 +62,14 @@ func (b *browsing) travel(ctx context.Context, tabID string, trip act.Trip, dest
 	if err != nil {
 		return ops.ActionOut{}, err
 	}
-	return on(ctx, b, t, func(stage act.Stage) (ops.ActionOut, error) {
+	return governed(ctx, b, t, func(stage act.Stage) (ops.ActionOut, error) {
 		broken := brokenness(ctx, t)
 		if broken == nil {
-			return act.Travel(ctx, stage, trip, until)
+			out, err := act.Travel(ctx, stage, trip, until)
+			if fault.Is(err, fault.Interrupted) {
+				err = fault.From(err).With(fault.Unknown) // the browser may have set out before the link broke
+			}
+			return out, err
 		}
 		if destination == nil {
 			return ops.ActionOut{}, broken

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/tabrail/tabrail/bus"
@@ -12,6 +13,9 @@ func (s *sessions) Routes() []bus.Route {
 	return []bus.Route{
 		bus.Handle(ops.Locate, s.locate),
 		bus.Handle(ops.CheckTargets, checkTargets),
+		bus.Handle(ops.Room, s.room),
+		bus.Handle(ops.Deposit, s.deposit),
+		bus.Handle(ops.Collect, s.collect),
 		named(s, ops.Launch, (*session).launch),
 		named(s, ops.Connect, (*session).connect),
 		named(s, ops.Disconnect, (*session).disconnect),
@@ -78,9 +82,13 @@ func (s *sessions) Routes() []bus.Route {
 // named handlers get the caller's session, which may not exist.
 func named[In, Out any](s *sessions, op ops.Op[In, Out], handler func(*session, context.Context, In) (Out, error)) bus.Route {
 	return bus.Handle(op, func(ctx context.Context, in In) (out Out, err error) {
-		caller, err := s.of(ctx)
-		if err != nil {
-			return out, err
+		slot, done := s.use(bus.CallerOf(ctx).Session)
+		defer done()
+		defer s.vacateIfEnded(slot)
+		caller := slot.session
+		if s.host.OnWorker() {
+			ctx = context.WithValue(ctx, remoteKey{}, caller)
+			defer func() { err = cmp.Or(err, caller.leaveDownloads(ctx)) }()
 		}
 		// The answer may name a tab, so the store must know that tab first.
 		defer caller.saveLayout(context.WithoutCancel(ctx))
@@ -112,7 +120,7 @@ func staged[In onTab, Out any](s *sessions, op ops.Op[In, Out], handler func(con
 		if err != nil {
 			return out, err
 		}
-		return on(ctx, b, t, func(stage act.Stage) (Out, error) { return handler(ctx, stage, in) })
+		return governed(ctx, b, t, func(stage act.Stage) (Out, error) { return handler(ctx, stage, in) })
 	})
 }
 

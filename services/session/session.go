@@ -23,6 +23,8 @@ type session struct {
 	saving sync.Mutex
 	// layoutChanged says that the stored record is behind.
 	layoutChanged atomic.Bool
+	// greeting is a note for the command that starts the session.
+	greeting atomic.Pointer[string]
 
 	mu sync.Mutex
 	// record is nil if the session does not exist, or has not been read from the store yet.
@@ -45,7 +47,7 @@ func noSession(name string) *fault.Error {
 func (s *session) exists() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.record != nil || len(s.turn) > 0
+	return s.record != nil && !s.record.Expired || len(s.turn) > 0
 }
 
 func (s *session) state() (*record, *browsing) {
@@ -87,19 +89,18 @@ func (s *session) resume(ctx context.Context) (*browsing, error) {
 
 // rejoin needs the turn.
 func (s *session) rejoin(ctx context.Context) (*browsing, error) {
-	saved, live := s.state()
+	_, live := s.state()
 	if live != nil && live.tabs.Link.Err() == nil {
 		return live, nil
 	}
-	if saved == nil {
-		var err error
-		if saved, err = s.store.get(ctx, s.name); err != nil {
-			return nil, err
-		} else if saved == nil {
-			return nil, noSession(s.name)
-		}
-		s.refs.resume(saved.RefCeiling, saved.RefCeiling)
-		s.set(saved, nil)
+	saved, err := s.load(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case saved.Expired:
+		return nil, saved.expiry(s.name)
+	case saved.Salvaged:
+		return nil, s.reportSalvage(ctx)
 	}
 	layout := saved.Layout
 	if live != nil {
@@ -156,6 +157,7 @@ func (s *session) save(ctx context.Context, change func(*record)) error {
 		updated.Layout = live.tabs.Layout()
 	}
 	if err := s.store.put(ctx, s.name, updated); err != nil {
+		s.layoutChanged.Store(true) // so the next command tries again
 		return err
 	}
 	s.mu.Lock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/tabrail/tabrail/bus"
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/configs"
 	"github.com/tabrail/tabrail/services/session/internal/tab"
 )
 
@@ -19,6 +21,8 @@ const (
 	bucket        = "sessions"
 	recordVersion = 1
 	storeLimit    = 3 * time.Second
+	// Keys that start so name the worker of a session.
+	placedPrefix = "placed."
 )
 
 // record is what a session is rebuilt from. Its tabs live in the browser, and its refs in the pages.
@@ -33,6 +37,20 @@ type record struct {
 	Budget     int         `json:"budget"`
 	Layout     tab.Layout  `json:"layout"`
 	Downloads  tab.Folders `json:"downloads"`
+
+	Parallelism configs.Parallelism `json:"parallelism"`
+	IdleSeconds int                 `json:"idleSeconds"`
+	// Expired sessions have no tabs. Salvaged ones have yet to say that their first record was lost.
+	Expired  bool `json:"expired,omitempty"`
+	Salvaged bool `json:"salvaged,omitempty"`
+}
+
+// newRecord holds what a session takes from the config, for as long as it lasts.
+func newRecord(config configs.Config) *record {
+	return &record{
+		Version: recordVersion, RefCeiling: refHeadroom,
+		Budget: config.Snapshot.MaxChars, Parallelism: config.Parallelism, IdleSeconds: config.Sessions.IdleSeconds,
+	}
 }
 
 // store keeps records in JetStream, where they outlast this process and the kernel.
@@ -43,9 +61,28 @@ type store struct {
 	kv jetstream.KeyValue
 }
 
+// use tries twice: the first attempt may meet a kernel that has just ended, or a bucket that the new one lacks.
 func (s *store) use(ctx context.Context, work func(context.Context, jetstream.KeyValue) error) error {
+	err := s.try(ctx, work)
+	if err != nil && ctx.Err() == nil {
+		err = s.try(ctx, work)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case !s.conn.NATS.IsConnected():
+		return fault.New(fault.Interrupted, "the kernel has ended").Hint("run the command again")
+	case ctx.Err() != nil:
+		return fault.From(ctx.Err()).With(fault.NotDone)
+	}
+	return fault.New(fault.Storage, "the session store failed: %v", err).Hint("check the free disk space, and run `tabrail doctor`")
+}
+
+func (s *store) try(ctx context.Context, work func(context.Context, jetstream.KeyValue) error) error {
 	ctx, cancel := context.WithTimeout(ctx, storeLimit)
 	defer cancel()
+	// An answer that was on its way will never come, and others may be waiting for the lock.
+	defer s.conn.Watch("", func(bus.Loss) { cancel() })()
 	s.mu.Lock()
 	var err error
 	if s.kv == nil {
@@ -63,24 +100,63 @@ func (s *store) use(ctx context.Context, work func(context.Context, jetstream.Ke
 		return nil
 	}
 	s.mu.Lock()
-	s.kv = nil // the next kernel may have no such bucket
-	s.mu.Unlock()
-	return fault.New(fault.Storage, "the session store failed: %v", err).Hint("check the free disk space, and run `tabrail doctor`")
+	defer s.mu.Unlock()
+	s.kv = nil
+	return err
 }
 
-// get returns nil if there is no such session.
-func (s *store) get(ctx context.Context, name string) (saved *record, err error) {
+// read returns nil if there is no such key.
+func (s *store) read(ctx context.Context, key string) (value []byte, err error) {
 	err = s.use(ctx, func(ctx context.Context, kv jetstream.KeyValue) error {
-		entry, err := kv.Get(ctx, name)
-		if errors.Is(err, jetstream.ErrKeyNotFound) {
-			return nil
+		entry, err := kv.Get(ctx, key)
+		if err == nil {
+			value = entry.Value()
+		} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
+			return err
 		}
+		return nil
+	})
+	return value, err
+}
+
+// get returns nil if the session has no record, or none that can be read.
+func (s *store) get(ctx context.Context, name string) (*record, error) {
+	value, err := s.read(ctx, name)
+	if saved := new(record); json.Unmarshal(value, saved) == nil && saved.Version == recordVersion {
+		return saved, nil
+	}
+	return nil, err
+}
+
+// workerOf returns "" for a session that is on no worker.
+func (s *store) workerOf(ctx context.Context, name string) (string, error) {
+	worker, err := s.read(ctx, placedPrefix+name)
+	return string(worker), err
+}
+
+func (s *store) setWorker(ctx context.Context, name, worker string) error {
+	if worker == "" {
+		return s.remove(ctx, placedPrefix+name)
+	}
+	return s.use(ctx, func(ctx context.Context, kv jetstream.KeyValue) error {
+		_, err := kv.PutString(ctx, placedPrefix+name, worker)
+		return err
+	})
+}
+
+// placed returns the sessions that were given to workers, as far as they can be read.
+func (s *store) placed(ctx context.Context) (names []string) {
+	_ = s.use(ctx, func(ctx context.Context, kv jetstream.KeyValue) error {
+		keys, err := kv.ListKeysFiltered(ctx, placedPrefix+"*")
 		if err != nil {
 			return err
 		}
-		return json.Unmarshal(entry.Value(), &saved)
+		for key := range keys.Keys() {
+			names = append(names, strings.TrimPrefix(key, placedPrefix))
+		}
+		return nil
 	})
-	return saved, err
+	return names
 }
 
 func (s *store) put(ctx context.Context, name string, saved record) error {

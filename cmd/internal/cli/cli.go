@@ -92,10 +92,11 @@ func (call *invocation) root(args []string) *cobra.Command {
 	for _, spec := range ops.All() {
 		root.AddCommand(call.operation(spec))
 	}
-	for _, command := range []*cobra.Command{call.status(), call.doctor(), call.serve(), call.version()} {
+	for _, command := range []*cobra.Command{call.status(), call.doctor(), call.serve(), call.services(), call.version()} {
 		command.GroupID = string(ops.Runtime)
 		root.AddCommand(command)
 	}
+	call.addPlugins(root)
 	root.SetHelpCommandGroupID(string(ops.Runtime))
 	root.SetCompletionCommandGroupID(string(ops.Runtime))
 	return root

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -76,6 +78,18 @@ func (c *checkup) installation(home configs.Home) {
 	c.add("config", home.ConfigFile(), err)
 	browser, err := chrome.Find(chrome.Search{Program: cmp.Or(os.Getenv("CHROME_PATH"), config.ChromePath), Path: os.Getenv("PATH"), Home: home})
 	c.add("browser", browser, err)
+	plugins := configs.LoadPlugins(home)
+	for _, name := range slices.Sorted(maps.Keys(plugins.Broken)) {
+		c.add("plugin "+name, "", plugins.Broken[name])
+	}
+	if _, err := os.Stat(home.Run()); err == nil {
+		probe := home.Run("doctor")
+		if err = configs.WriteFile(probe, make([]byte, 64<<10)); err != nil {
+			err = fault.New(fault.Storage, "tabrail cannot write to its home: %v", err).Hint("free some disk space")
+		}
+		_ = os.Remove(probe)
+		c.add("disk", "writable", err)
+	}
 }
 
 func (c *checkup) runtime(ctx context.Context, home configs.Home) {
@@ -96,8 +110,14 @@ func (c *checkup) runtime(ctx context.Context, home configs.Home) {
 		}
 		var err error
 		if service.State == ops.BackingOff {
-			err = fault.New(fault.Unavailable, "%s", detail).Hint("see %s", home.Log(service.Name))
+			err = fault.New(fault.Unavailable, "%s", detail).Hint("see `tabrail services logs %s`", service.Name)
 		}
-		c.add("service "+service.Name, detail, err)
+		c.add("service "+service.Label(), detail, err)
+	}
+	for _, worker := range status.Workers {
+		c.add("worker "+worker.Name, worker.Address, nil)
+	}
+	if _, err := os.Lstat(home.DamagedStore()); err == nil {
+		c.add("store", "", fault.New(fault.Storage, "a damaged store was moved to %s, and a new one is in use", home.DamagedStore()).Hint("remove the old one"))
 	}
 }

@@ -73,9 +73,7 @@ func (s daemonStatus) text() string {
 	if !s.FingerprintCurrent {
 		lines[0] += " (another build)"
 	}
-	for _, service := range s.Services {
-		lines = append(lines, fmt.Sprintf("service %s %s pid=%d restarts=%d", service.Name, service.State, service.PID, service.Restarts))
-	}
+	lines = append(lines, serviceLines(s.KernelState)...)
 	for _, browser := range s.Browsers {
 		lines = append(lines, fmt.Sprintf("browser %s %s pid=%d sessions=%s", browser.ID, browser.Mode, browser.PID, strings.Join(browser.Sessions, ",")))
 	}

@@ -1,7 +1,9 @@
 package tab
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -24,12 +26,18 @@ type Folders struct {
 	// Arrivals is where a managed browser saves each under its GUID. Other browsers keep their own.
 	Arrivals string `json:"arrivals,omitempty"`
 	Kept     string `json:"kept"`
+	// Remote says that Kept is on another host.
+	Remote bool `json:"remote,omitempty"`
 }
+
+// Outgoing is a finished download that has yet to be taken to its path on another host.
+type Outgoing struct{ Arrived, Path string }
 
 type downloads struct {
 	Folders
 	// running gives the file name of each download by its GUID.
-	running map[string]string
+	running  map[string]string
+	outgoing []Outgoing
 }
 
 func (s *Set) downloadHandlers() []cdp.Handler {
@@ -54,8 +62,13 @@ func (s *Set) finishDownload(event browser.EventDownloadProgress) {
 	name, folders := s.downloads.running[event.GUID], s.downloads.Folders
 	s.mu.Unlock()
 	text := "downloaded " + markup.Inline(event.FilePath, 1000)
+	var outgoing []Outgoing
 	if event.State != "completed" {
 		text = "the download of " + markup.Quote(name, 200) + " failed"
+	} else if folders.Remote {
+		// Which names are taken there cannot be seen from here, so each file gets a folder of its own.
+		path := filepath.Join(folders.Kept, strings.ToLower(rand.Text()[:8]), fileName(name))
+		text, outgoing = "downloaded "+markup.Inline(path, 1000), []Outgoing{{filepath.Join(folders.Arrivals, event.GUID), path}}
 	} else if folders.Arrivals != "" {
 		arrived := filepath.Join(folders.Arrivals, event.GUID)
 		path, err := keep(arrived, folders.Kept, name)
@@ -66,18 +79,28 @@ func (s *Set) finishDownload(event browser.EventDownloadProgress) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.downloads.running, event.GUID)
+	s.downloads.outgoing = append(s.downloads.outgoing, outgoing...)
 	s.news.list = append(s.news.list, note{text: text}) // a path is never one note too many
 	for _, t := range s.tabs {
 		t.changed()
 	}
 }
 
+// TakeOutgoing returns, once, the downloads that are to be kept on another host.
+func (s *Set) TakeOutgoing() (outgoing []Outgoing) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	outgoing, s.downloads.outgoing = s.downloads.outgoing, nil
+	return outgoing
+}
+
+func fileName(suggested string) string {
+	return cmp.Or(strings.TrimLeft(filepath.Base(markup.Value(suggested)), ". "), "download")
+}
+
 // keep moves a file into a folder under the name that the page suggested, and never over another file.
 func keep(arrived, folder, suggested string) (string, error) {
-	name := strings.TrimLeft(filepath.Base(markup.Value(suggested)), ". ")
-	if name == "" {
-		name = "download"
-	}
+	name := fileName(suggested)
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return "", err
 	}

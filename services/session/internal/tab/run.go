@@ -21,6 +21,7 @@ const (
 	pingEvery   = 200 * time.Millisecond
 	// A page may ask for a navigation that never starts: to a mailto: link, or one that a script cancels.
 	requestLapse = 500 * time.Millisecond
+	maxQueued    = 256
 )
 
 // Failures that come from a tab's state.
@@ -33,6 +34,10 @@ var (
 
 // Lock waits for the tab's turn: its operations run one at a time, in the order in which they came.
 func (t *Tab) Lock(ctx context.Context) (unlock func(), err error) {
+	defer t.queued.Add(-1)
+	if t.queued.Add(1) > maxQueued {
+		return nil, fault.New(fault.Overloaded, "%d commands are waiting for tab %s", maxQueued, t.ID).Hint("try again when they have finished").Passing()
+	}
 	select {
 	case t.queue <- struct{}{}:
 		return func() { <-t.queue }, nil

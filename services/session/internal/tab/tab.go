@@ -4,6 +4,7 @@ package tab
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/input"
@@ -51,8 +52,9 @@ type Tab struct {
 	Main     cdp.Target
 	Opener   *Tab
 
-	set   *Set
-	queue chan struct{}
+	set    *Set
+	queue  chan struct{}
+	queued atomic.Int32
 
 	state   State
 	loader  string
