@@ -40,6 +40,9 @@ func Caller(session string) (bus.Caller, error) {
 			caller.Env[name] = value
 		}
 	}
+	if program := caller.Env["CHROME_PATH"]; filepath.Base(program) != program && program != "" && !filepath.IsAbs(program) {
+		caller.Env["CHROME_PATH"] = filepath.Join(dir, program)
+	}
 	return caller, nil
 }
 

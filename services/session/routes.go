@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/tabrail/tabrail/bus"
+	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/session/internal/act"
 )
@@ -93,6 +94,10 @@ func named[In, Out any](s *sessions, op ops.Op[In, Out], handler func(*session, 
 		// The answer may name a tab, so the store must know that tab first.
 		defer caller.saveLayout(context.WithoutCancel(ctx))
 		out, err = handler(caller, ctx, in)
+		// A relay that crashed before anything was sent is no reason to fail.
+		if fault.Is(err, fault.Interrupted) && fault.From(err).Outcome == fault.NotDone && s.host.Conn.NATS.IsConnected() {
+			out, err = handler(caller, ctx, in)
+		}
 		if shown, ok := any(out).(ops.RefBearer); ok && err == nil {
 			caller.refs.remember(shown.Refs())
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,8 +83,8 @@ func (c *checkup) installation(home configs.Home) {
 	for _, name := range slices.Sorted(maps.Keys(plugins.Broken)) {
 		c.add("plugin "+name, "", plugins.Broken[name])
 	}
-	if _, err := os.Stat(home.Run()); err == nil {
-		probe := home.Run("doctor")
+	if info, err := os.Stat(home.Store()); err == nil && info.IsDir() {
+		probe := filepath.Join(home.Store(), "doctor")
 		if err = configs.WriteFile(probe, make([]byte, 64<<10)); err != nil {
 			err = fault.New(fault.Storage, "tabrail cannot write to its home: %v", err).Hint("free some disk space")
 		}
