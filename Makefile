@@ -15,7 +15,7 @@ export CGO_ENABLED := 0
 WITH_BROWSER := CHROME_PATH="$$(.tools/getchrome -find)"
 WITH_DOCS := PYTHON_DOCS="$$($(SETUP) docs-folder)"
 
-.PHONY: build install browser demo test lint go-test gauntlet bench docs node clean
+.PHONY: build install browser demo test lint go-test gauntlet soak bench docs node clean
 .NOTPARALLEL:
 
 build:
@@ -41,13 +41,16 @@ lint: $(LINT) tests/node_modules/.package-lock.json
 	GOOS=windows go vet ./...
 
 # One package at a time: the end-to-end tests share the machine with their browsers.
-go-test: browser
+go-test: browser tests/node_modules/.package-lock.json
 	@$(SETUP) compiler xvfb manuals
 	CGO_ENABLED=1 go build -race -o .tools/race/ ./cmd/...
 	$(WITH_BROWSER) $(WITH_DOCS) TABRAIL_TEST_BIN="$(TOOLS)/race" CGO_ENABLED=1 go test -race -count=1 -p 1 ./...
 
 gauntlet: build browser node
 	$(WITH_BROWSER) TABRAIL=bin/tabrail node tests/gauntlet/run.mjs --tool tabrail
+
+soak: browser
+	$(WITH_BROWSER) go test -count=1 -v -timeout 2h ./tests/soak -run TestSoak -sessions 32 -actions 20000 -kills 100
 
 bench: build browser
 	@NODE_NEEDED=20.19 $(SETUP) node docs

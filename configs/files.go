@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/tabrail/tabrail/bus/fault"
 )
 
 // WriteFile replaces a file in one step, so that a crash or a full disk leaves the old content whole.
@@ -44,4 +46,14 @@ func ReadRecord(path string, record any) error {
 		return err
 	}
 	return json.Unmarshal(content, record)
+}
+
+// CheckRoom fails if a folder of the home cannot take a small file.
+func CheckRoom(dir string) error {
+	probe := filepath.Join(dir, "room")
+	if err := WriteFile(probe, make([]byte, 64<<10)); err != nil {
+		return fault.New(fault.Storage, "tabrail cannot write to its home: %v", err).Hint("free some disk space, and run the command again")
+	}
+	_ = os.Remove(probe) // another check may have removed it
+	return nil
 }

@@ -41,6 +41,8 @@ func brokerOptions(home configs.Home, fingerprint string, auth *authenticator) *
 		NoSigs:                     true,
 		JetStream:                  true,
 		StoreDir:                   home.Store(),
+		JetStreamMaxStore:          storeDiskLimit,
+		JetStreamMaxMemory:         storeMemoryLimit,
 		MaxPayload:                 bus.MaxPayload,
 		MaxPending:                 2 * bus.MaxMessage,
 		CustomClientAuthentication: auth,
@@ -53,7 +55,7 @@ func startBroker(home configs.Home, options *server.Options) (*broker, error) {
 	}
 	b := &broker{}
 	var err error
-	if b.server, err = startServer(options); errors.Is(err, errStore) {
+	if b.server, err = startServer(options); errors.Is(err, errStore) && configs.CheckRoom(filepath.Dir(home.Store())) == nil {
 		// The store holds only what running sessions can put back, so starting matters more than keeping it in use.
 		aside := home.DamagedStore()
 		if errors.Join(os.RemoveAll(aside), os.Rename(home.Store(), aside)) == nil {

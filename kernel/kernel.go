@@ -78,7 +78,8 @@ func Run(ctx context.Context, home configs.Home, join *Join) error {
 	defer k.stop()
 	k.supervisor = supervise(ctx, at, manifests, config)
 	server, err := bus.Serve(at.conn, ops.KernelService, bus.Hooks{},
-		bus.Handle(ops.Wake, k.wake), bus.Handle(ops.KernelStatus, k.status), bus.Handle(ops.Restart, k.restart), bus.Handle(ops.Shutdown, k.shutdown))
+		bus.Handle(ops.Wake, k.wake), bus.Handle(ops.KernelStatus, k.status), bus.Handle(ops.Restart, k.restart),
+		bus.Handle(ops.ReopenStore, k.reopenStore), bus.Handle(ops.Shutdown, k.shutdown))
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ var (
 	KernelStatus = Define[None, KernelState](Spec{Name: "status", Service: KernelService, Scope: Stateless})
 	// Restart replaces a service's processes, after reading its manifest again. It answers once the new ones are started.
 	Restart = Define[RestartIn, KernelState](Spec{Name: "restart", Service: KernelService, Scope: Stateless})
+	// ReopenStore gets JetStream working again after a failed write. It fails while the disk is full.
+	ReopenStore = Define[None, None](Spec{Name: "reopen-store", Service: KernelService, Scope: Stateless})
 	// Shutdown stops every service and then the kernel. It answers before the kernel has ended.
 	Shutdown = Define[ShutdownIn, ShutdownOut](Spec{Name: "shutdown", Service: KernelService, Scope: Stateless})
 )

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -55,7 +56,8 @@ func newRecord(config configs.Config) *record {
 
 // store keeps records in JetStream, where they outlast this process and the kernel.
 type store struct {
-	conn *bus.Conn
+	conn    *bus.Conn
+	failing atomic.Bool
 
 	mu sync.Mutex
 	kv jetstream.KeyValue
@@ -63,13 +65,19 @@ type store struct {
 
 // use tries twice: the first attempt may meet a kernel that has just ended, or a bucket that the new one lacks.
 func (s *store) use(ctx context.Context, work func(context.Context, jetstream.KeyValue) error) error {
-	err := s.try(ctx, work)
-	if err != nil && ctx.Err() == nil {
+	var err error
+	for range 2 {
+		if s.failing.Load() {
+			if _, err := bus.Call(ctx, s.conn, ops.ReopenStore, ops.None{}); fault.Is(err, fault.Storage) {
+				return err
+			}
+		}
 		err = s.try(ctx, work)
+		if s.failing.Store(err != nil); err == nil {
+			return nil
+		}
 	}
 	switch {
-	case err == nil:
-		return nil
 	case !s.conn.NATS.IsConnected():
 		return fault.New(fault.Interrupted, "the kernel has ended").Hint("run the command again")
 	case ctx.Err() != nil:

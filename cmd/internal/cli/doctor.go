@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -84,12 +83,7 @@ func (c *checkup) installation(home configs.Home) {
 		c.add("plugin "+name, "", plugins.Broken[name])
 	}
 	if info, err := os.Stat(home.Store()); err == nil && info.IsDir() {
-		probe := filepath.Join(home.Store(), "doctor")
-		if err = configs.WriteFile(probe, make([]byte, 64<<10)); err != nil {
-			err = fault.New(fault.Storage, "tabrail cannot write to its home: %v", err).Hint("free some disk space")
-		}
-		_ = os.Remove(probe)
-		c.add("disk", "writable", err)
+		c.add("disk", "writable", configs.CheckRoom(home.Store()))
 	}
 }
 
