@@ -17,6 +17,9 @@ var unusedFeatures = []string{
 	"DeferRendererTasksAfterInput",
 }
 
+// wantedFeatures save a screenshot one frame.
+var wantedFeatures = []string{"CDPScreenshotNewSurface"}
+
 var commonFlags = []string{
 	"--remote-debugging-pipe", "--no-startup-window", "--no-first-run", "--no-default-browser-check",
 	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
@@ -46,13 +49,15 @@ func flags(options Options) []string {
 		args = append(args, "--no-sandbox") // Chrome refuses to run as root with it
 	}
 	// Of a repeated flag Chrome keeps only the last, so the user's features join these.
-	off := slices.Clone(unusedFeatures)
+	on, off := slices.Clone(wantedFeatures), slices.Clone(unusedFeatures)
 	for _, flag := range options.Flags {
 		if features, ok := strings.CutPrefix(flag, "--disable-features="); ok {
 			off = append(off, features)
+		} else if features, ok := strings.CutPrefix(flag, "--enable-features="); ok {
+			on = append(on, features)
 		} else {
 			args = append(args, flag)
 		}
 	}
-	return append(args, "--disable-features="+strings.Join(off, ","))
+	return append(args, "--enable-features="+strings.Join(on, ","), "--disable-features="+strings.Join(off, ","))
 }
