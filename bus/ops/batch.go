@@ -1,10 +1,8 @@
 package ops
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"strings"
 	"time"
 
@@ -93,18 +91,4 @@ func Indented(text string) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Check finds all that the operation's types can tell is wrong with an input, without running it.
-func (s *Spec) Check(input []byte) error {
-	complete, err := s.Complete(input, "")
-	if err != nil {
-		return err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(complete))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(reflect.New(s.input).Interface()); err != nil {
-		return s.Misuse("%s", strings.TrimPrefix(err.Error(), "json: "))
-	}
-	return nil
 }

@@ -95,7 +95,8 @@ func parseStep(raw json.RawMessage) (s step, err error) {
 			return s, err
 		}
 	}
-	return s, s.spec.Check(s.input())
+	_, err = s.spec.Complete(s.input(), "")
+	return s, err
 }
 
 // set takes an argument by any name that the command line has for it, and a lone string for a list.

@@ -44,8 +44,8 @@ type Block struct {
 type Link struct {
 	Text string `json:"text"`
 	URL  string `json:"url"`
-	// row is the table's row that has it; the header counts as the first.
-	row int
+	// at is where in the block it is, as in a Position. A table's header counts as its first row.
+	at int
 }
 
 // Options say what to extract.
@@ -183,6 +183,12 @@ func (b *builder) add(block Block, nodes ...*html.Node) bool {
 	block.Links = b.links(0, nodes...)
 	if block.Text = b.text(nodes...); block.Kind == Heading {
 		block.Text = oneLine(block.Text, " ")
+	}
+	from := 0
+	for i, link := range block.Links {
+		if found := strings.Index(block.Text[from:], link.Text); found >= 0 {
+			block.Links[i].at, from = from+found, from+found+len(link.Text)
+		}
 	}
 	if block.Text != "" {
 		b.blocks = append(b.blocks, block)

@@ -9,8 +9,8 @@ import (
 
 // Markdown prints a block whose texts are Markdown.
 func (b Block) Markdown() string {
-	switch {
-	case b.Kind == Table:
+	switch b.Kind {
+	case Table:
 		header := b.Header
 		if header == nil {
 			header = make([]string, len(b.Rows[0]))
@@ -20,7 +20,7 @@ func (b Block) Markdown() string {
 			lines = append(lines, tableRow(row))
 		}
 		return strings.Join(lines, "\n")
-	case b.Kind == Code:
+	case Code:
 		fence := "```"
 		for strings.Contains(b.Text, fence) {
 			fence += fence
@@ -101,20 +101,14 @@ func (b Block) part(from, to int) Block {
 	if from == 0 && to == b.length() {
 		return b
 	}
-	whole := b
+	links := b.Links
 	if b.Continued, b.Links = from > 0, nil; b.Kind == Table {
 		b.Rows = b.Rows[from:to]
 	} else {
 		b.Text = b.Text[from:to]
 	}
-	at := 0
-	for _, link := range whole.Links {
-		if b.Kind == Table {
-			at = link.row
-		} else {
-			at += max(strings.Index(whole.Text[at:], link.Text), 0)
-		}
-		if at >= from && at < to {
+	for _, link := range links {
+		if link.at >= from && link.at < to {
 			b.Links = append(b.Links, link)
 		}
 	}

@@ -120,12 +120,15 @@ func (b *builder) table(table *html.Node) {
 			width = max(width, x)
 		}
 	}
-	// A cell that spans past the last column with anything of its own makes no columns.
+	// Empty columns at the end are left out.
 	for width > 1 && !slices.ContainsFunc(grid, func(row []string) bool { return len(row) >= width && row[width-1] != "" }) {
 		width--
 	}
 	for y, row := range grid {
-		row = append(row, make([]string, max(width-len(row), 0))...)[:width]
+		if short := width - len(row); short > 0 && (y < headers || spanned < 2*mostSpanned) {
+			row, spanned = append(row, make([]string, short)...), spanned+short
+		}
+		row = row[:min(width, len(row))]
 		if y < headers {
 			block.Header = mergeHeader(block.Header, row)
 		} else {

@@ -82,7 +82,7 @@ func (w *writer) links(row int, nodes ...*html.Node) (links []Link) {
 		if dom.NodeName(n) != "a" {
 			links = append(links, w.links(row, dom.AllChildNodes(n)...)...)
 		} else if text := oneLine(w.text(n), " "); text != "" {
-			links = append(links, Link{Text: text, URL: w.clean(dom.GetAttributeOr(n, "href", "")), row: row})
+			links = append(links, Link{Text: text, URL: w.clean(dom.GetAttributeOr(n, "href", "")), at: row})
 		}
 	}
 	return links

@@ -97,7 +97,7 @@ func unitsOf(lines []Line, query []string) []rank.Line {
 		switch {
 		case line.Kind == Control || isLink(line):
 			// Its role, states and options can be asked for too.
-			_, unit.Text, _ = strings.Cut(line.Markup, string(markup.RefEnd)+" ")
+			unit.Text = strings.TrimLeft(line.Markup[strings.IndexByte(line.Markup, markup.RefEnd)+1:], " ")
 			role, _, _ := strings.Cut(unit.Text, " ")
 			unit.Text += " " + otherWords[role]
 			if slices.ContainsFunc(strings.Fields(role+" "+otherWords[role]), func(word string) bool { return slices.Contains(query, word) }) {

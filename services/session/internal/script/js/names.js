@@ -1,5 +1,5 @@
 // Accessible names, after the Accessible Name and Description Computation.
-import { attr, childrenOf, referenced, UNDRAWN } from './dom.js';
+import { attr, childrenOf, holds, referenced, UNDRAWN } from './dom.js';
 import { squash } from './markup.js';
 import { mayBeDecorated, pseudoText } from './pseudo.js';
 import { FIELDS, NAMED_BY_CONTENT, roleOf } from './roles.js';
@@ -10,6 +10,7 @@ import { isSecret, shownValue } from './states.js';
  * @typedef {object} Naming
  * @property {Element} root the element being named
  * @property {boolean} [byReference] inside aria-labelledby, which is followed only once
+ * @property {readonly Element[]} [references] what aria-labelledby names; a label among them is not used again
  * @property {boolean} [hiddenToo] the referenced element is itself hidden, so hidden content counts
  * @property {boolean} [skipped] visible text was left out for being aria-hidden or overridden
  */
@@ -27,7 +28,14 @@ const OPAQUE = new Set([
   'toolbar',
   'group',
   'radiogroup',
+  'article',
+  'navigation',
+  'main',
+  'form',
+  'search',
+  'tabpanel',
 ]);
+const OPAQUE_TAGS = new Set(['figure', 'nav', 'main', 'aside']);
 
 /** The name, and whether it is all the text that the element shows.
  * @type {(el: Element, role: string) => {name: string, isContent: boolean}} */
@@ -49,7 +57,7 @@ function authored(el, naming) {
     const text = labels
       .map((label) => {
         const hiddenToo = !label.checkVisibility({ visibilityProperty: true }) || attr(label, 'aria-hidden') === 'true';
-        return textOf(label, { root: el, byReference: true, hiddenToo }, true);
+        return textOf(label, { root: el, byReference: true, references: labels, hiddenToo }, true);
       })
       .join(' ');
     if (text.trim()) return text;
@@ -90,7 +98,7 @@ function nativeName(el, naming) {
       return (el === naming.root && labelText(el, naming).trim()) || (el instanceof HTMLInputElement ? buttonText(el) : '');
     case 'img':
     case 'area':
-      return attr(el, 'alt') ?? '';
+      return /^(?:none|presentation)$/.test(attr(el, 'role') ?? '') ? '' : (attr(el, 'alt') ?? '');
     case 'svg':
       return el.querySelector(':scope > title')?.textContent ?? '';
     case 'table':
@@ -103,6 +111,7 @@ function nativeName(el, naming) {
 /** @type {(el: Element, naming: Naming) => string} */
 const labelText = (el, naming) =>
   labelsOf(el)
+    .filter((label) => !naming.references?.includes(label))
     .map((label) => authored(label, naming) || contentOf(label, { root: el, byReference: naming.byReference }))
     .join(' ');
 
@@ -130,10 +139,23 @@ function contentOf(el, naming, muted = false) {
   const decorated = mayBeDecorated(el, true);
   let text = decorated ? pseudoText(el, '::before', true) : '';
   for (const child of childrenOf(el)) {
-    if (child instanceof Text) text += muted ? '' : child.data;
+    if (child instanceof Text) text += muted ? '' : asDrawn(child.data, el);
     else if (child instanceof Element && child !== naming.root) text += textOf(child, naming, false);
   }
-  return decorated ? text + pseudoText(el, '::after', true) : text;
+  if (el.localName === 'q') text = `“${text}”`;
+  if (decorated) text += pseudoText(el, '::after', true);
+  // An owned element counts as a last child. Only the control's own are followed, so that no cycle can be.
+  for (const owned of el === naming.root && !naming.byReference ? referenced(el, 'aria-owns') : []) {
+    if (!holds(el, owned) && !holds(owned, el)) text += textOf(owned, naming, false);
+  }
+  return text;
+}
+
+/** Text in the case that its style gives it. @type {(text: string, parent: Element) => string} */
+function asDrawn(text, parent) {
+  const transform = /\p{L}/u.test(text) ? getComputedStyle(parent).textTransform : 'none';
+  if (transform === 'capitalize') return text.replace(/(?<![\p{L}\p{N}'’_])\p{Ll}/gu, (letter) => letter.toUpperCase());
+  return transform === 'uppercase' ? text.toUpperCase() : transform === 'lowercase' ? text.toLowerCase() : text;
 }
 
 /** What a descendant, or a referenced element, adds to a name. @type {(el: Element, naming: Naming, direct: boolean) => string} */
@@ -145,12 +167,16 @@ function textOf(el, naming, direct) {
   const checked = !naming.hiddenToo;
   if (checked && display === 'none') return '';
   const role = roleOf(el);
-  if ((checked && attr(el, 'aria-hidden') === 'true') || (!direct && !naming.byReference && OPAQUE.has(role))) {
+  if (
+    (checked && attr(el, 'aria-hidden') === 'true') ||
+    (!direct && !naming.byReference && (OPAQUE.has(role) || (!role && OPAQUE_TAGS.has(el.localName))))
+  ) {
     naming.skipped ||= Boolean(el.textContent?.trim());
     return '';
   }
   const invisible = checked && style.visibility !== 'visible';
   if (!invisible) {
+    if (el instanceof HTMLMeterElement || el instanceof HTMLProgressElement) return ` ${attr(el, 'aria-valuetext') ?? el.value} `;
     const embedded = el !== naming.root && (FIELDS.has(role) || el instanceof HTMLSelectElement);
     const given = embedded ? (isSecret(el) ? '' : shownValue(el, role)) : authored(el, naming).trim() || nativeName(el, naming);
     if (given || embedded) {
@@ -160,5 +186,5 @@ function textOf(el, naming, direct) {
   }
   let text = contentOf(el, naming, invisible);
   if (!text.trim() && !invisible && (role || direct) && attr(el, 'alt') === null) text = attr(el, 'title') ?? text;
-  return display === 'inline' || display === 'contents' ? text : ` ${text} `;
+  return display === 'inline' || el.localName === 'slot' ? text : ` ${text} `;
 }
