@@ -15,7 +15,7 @@ export CGO_ENABLED := 0
 WITH_BROWSER := CHROME_PATH="$$(.tools/getchrome -find)"
 WITH_DOCS := PYTHON_DOCS="$$($(SETUP) docs-folder)"
 
-.PHONY: build install browser demo test lint go-test gauntlet soak bench docs node clean
+.PHONY: build install browser demo test lint cross go-test gauntlet soak bench docs node clean
 .NOTPARALLEL:
 
 build:
@@ -37,6 +37,9 @@ lint: $(LINT) tests/node_modules/.package-lock.json
 	$(LINT) run --allow-parallel-runners ./...
 	tests/node_modules/.bin/biome ci .
 	tests/node_modules/.bin/tsc -p .
+
+# Apart from `test`, since each system costs a first compilation of every dependency.
+cross:
 	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./...
 
@@ -53,7 +56,7 @@ soak: browser
 	$(WITH_BROWSER) go test -count=1 -v -timeout 2h ./tests/soak -run TestSoak -sessions 32 -actions 20000 -kills 100
 
 bench: build browser
-	@NODE_NEEDED=20.19 $(SETUP) node docs
+	@NODE_NEEDED=20.19 $(SETUP) node docs ps
 	env npm install --prefix .tools/peers --save-exact --ignore-scripts --no-audit --no-fund --loglevel error $(PEERS)
 	$(WITH_BROWSER) TABRAIL=bin/tabrail PEERS=.tools/peers/node_modules node tests/race/run.mjs \
 		--tools tabrail-cli,agent-browser,playwright-mcp,chrome-devtools-mcp --site "$$($(SETUP) docs-folder)" $(RACE)

@@ -103,6 +103,11 @@ xvfb() {
 		fail "install Xvfb, on which the tests show a headed browser, and run this again"
 }
 
+ps() {
+	command -p ps >/dev/null 2>&1 || packages procps procps-ng procps-ng procps ||
+		fail "install ps, with which the race measures memory, and run this again"
+}
+
 # Python's manual serves as a large, real site.
 docs_folder() {
 	for folder in "${PYTHON_DOCS:-}" /usr/share/doc/python3*/html /usr/share/doc/python/html; do
@@ -151,7 +156,7 @@ linter() {
 
 for step; do
 	case $step in
-	browser | node | compiler | xvfb | docs | manuals | linter) $step ;;
+	browser | node | compiler | xvfb | docs | manuals | ps | linter) $step ;;
 	docs-folder) docs_folder ;;
 	*) fail "there is no step $step" ;;
 	esac
