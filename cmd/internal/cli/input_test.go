@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"math/rand/v2"
@@ -109,12 +110,15 @@ func TestTextArrivesUnchangedOrIsRefused(t *testing.T) {
 
 func TestEveryExampleParses(t *testing.T) {
 	t.Chdir(t.TempDir())
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
 	for _, spec := range ops.All() {
 		for _, example := range spec.Examples {
 			for _, file := range regexp.MustCompile(`\b\w+\.\w+\b`).FindAllString(example, -1) {
 				writeHere(t, file, "[]")
 			}
-			if _, err := parse(words(spec.Name + " " + example)...); err != nil {
+			line, piped, _ := strings.Cut(example, " < ")
+			os.Stdin, _ = os.Open(cmp.Or(piped, os.DevNull))
+			if _, err := parse(words(spec.Name + " " + line)...); err != nil {
 				t.Errorf("%s %s: %v", spec.Name, example, err)
 			}
 		}
