@@ -32,6 +32,11 @@ func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
 // managed returns a started browser that fits the spec, launching one unless a running one does.
 func (r *relay) managed(ctx context.Context, spec ops.LaunchSpec, withPort bool) (*browser, error) {
+	for _, flag := range spec.Flags {
+		if !strings.HasPrefix(flag, "-") {
+			return nil, fault.New(fault.Usage, "%q is not a Chrome flag", flag).Hint("write it with its dashes, as in --flag=--lang=de")
+		}
+	}
 	env := bus.CallerOf(ctx).Env
 	program, err := chrome.Find(chrome.Search{Program: spec.Program, Path: env["PATH"], Home: r.home})
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
@@ -148,9 +149,14 @@ func (f *Frame) tell(method string, args ...*runtime.CallArgument) {
 
 // handles returns an argument for each node, or null for one that has gone.
 func (f *Frame) handles(ctx context.Context, nodes []proto.BackendNodeID) []*runtime.CallArgument {
+	return f.handlesIn(ctx, f.world.context, nodes)
+}
+
+// handlesIn takes 0 for the page's own world.
+func (f *Frame) handlesIn(ctx context.Context, world runtime.ExecutionContextID, nodes []proto.BackendNodeID) []*runtime.CallArgument {
 	commands := make([]cdp.Command, len(nodes))
 	for i, node := range nodes {
-		commands[i] = cdp.With(dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: f.world.context, ObjectGroup: f.scratch()})
+		commands[i] = cdp.With(dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: world, ObjectGroup: f.scratch()})
 	}
 	args := make([]*runtime.CallArgument, len(nodes))
 	for i, sent := range f.world.target.Send(commands...) {
@@ -194,6 +200,7 @@ func (f *Frame) hear(ctx context.Context, asked *cdp.Pending) (bool, error) {
 			news = append(news, node)
 		}
 	}
+	news = f.own(ctx, news)
 	for batch := range slices.Chunk(news, mostArguments) {
 		batchKinds := make([]string, len(batch))
 		for i, node := range batch {
@@ -208,6 +215,29 @@ func (f *Frame) hear(ctx context.Context, asked *cdp.Pending) (bool, error) {
 		f.world.heard = kinds
 	}
 	return len(news) > 0, context.Cause(ctx)
+}
+
+// own drops the nodes of other frames in this process. A node's handle in the isolated world is made once, and one
+// made from here would belong to this frame's script, where that frame's own would not know it for an element.
+func (f *Frame) own(ctx context.Context, nodes []proto.BackendNodeID) []proto.BackendNodeID {
+	const cheapToCheck = 16
+	if len(nodes) > cheapToCheck {
+		if frames, err := cdp.Call(ctx, f.world.target, page.GetFrameTree, proto.Empty{}); err == nil && len(frames.FrameTree.ChildFrames) == 0 {
+			return nodes
+		}
+	}
+	// The page's own handles start with their context, and end with a serial number.
+	prefix := string(f.world.document[:strings.LastIndexByte(string(f.world.document), '.')+1])
+	var own []proto.BackendNodeID
+	for i, handle := range f.handlesIn(ctx, 0, nodes) {
+		if handle.ObjectID != "" && strings.HasPrefix(string(handle.ObjectID), prefix) {
+			own = append(own, nodes[i])
+		}
+	}
+	if len(nodes) > 0 {
+		f.releaseHandles()
+	}
+	return own
 }
 
 // examined is a node as the debugger serialises it.
@@ -237,7 +267,7 @@ func (f *Frame) examine(ctx context.Context) error {
 	var roots []proto.BackendNodeID
 	describing := map[int]*cdp.Pending{}
 	for i, element := range elements {
-		if name := element.Value.Name; name == "iframe" || name == "frame" {
+		if name := element.Value.Name; slices.Contains([]string{"iframe", "frame", "object", "embed"}, name) {
 			describing[i] = f.world.target.Send(cdp.With(dom.DescribeNode, dom.DescribeNodeParams{BackendNodeID: element.Value.Node, Depth: new(int64(0))}))[0]
 		} else if root := element.Value.ShadowRoot; root != nil && root.Value.Mode == "closed" {
 			roots = append(roots, root.Value.Node)

@@ -2,6 +2,7 @@
 // It is read from the markup, not from what is drawn, so that hovering does not change it.
 import { attr, childrenOf, parentOf, UNDRAWN } from './dom.js';
 import { squash } from './markup.js';
+import { isSecret } from './states.js';
 
 const LONGEST = 300;
 const DEEPEST = 8;
@@ -15,6 +16,9 @@ const NESTED = new Set(['ul', 'ol', 'table']);
 
 /** The text of each row that was read in this walk. @type {Map<Element, string>} */
 const rowTexts = new Map();
+
+/** Every element that has been a control's row. A change in one concerns all its controls. @type {WeakSet<Element>} */
+export const rows = new WeakSet();
 
 export const forgetRows = () => rowTexts.clear();
 
@@ -36,7 +40,6 @@ function textIn(el, whole, room) {
     if (text.length >= room) break;
     if (child instanceof Text) text += child.data.length > 24 ? child.data.replace(/\s+/g, ' ') : child.data;
     else if (child instanceof Element && counts(child, whole, text)) {
-      // A value written in the markup is the row's data. What a person types is not.
       const inner = child.localName === 'input' ? inputData(child) : (attr(child, 'alt') ?? textIn(child, whole, room - text.length));
       text += whole ? ` ${inner} ` : inner;
     }
@@ -45,7 +48,7 @@ function textIn(el, whole, room) {
 }
 
 /** @type {(input: Element) => string} */
-const inputData = (input) => (attr(input, 'type') === 'password' ? '' : (attr(input, 'value') ?? ''));
+const inputData = (input) => (input instanceof HTMLInputElement && input.type !== 'hidden' && !isSecret(input) ? input.value : '');
 
 /** @type {(el: Element, whole: boolean, textSoFar: string) => boolean} */
 function counts(el, whole, textSoFar) {
@@ -66,6 +69,7 @@ function counts(el, whole, textSoFar) {
 
 /** @type {(row: Element, whole: boolean) => string} */
 function textOfRow(row, whole) {
+  rows.add(row);
   let text = whole ? rowTexts.get(row) : undefined;
   if (text === undefined) {
     text = squash(textIn(row, whole, LONGEST)).slice(0, LONGEST);
@@ -97,5 +101,24 @@ export function contextOf(el, name, before) {
       if (text !== name) return { row: at, whole: false, text };
     }
   }
-  return { row: paragraph, whole: false, text: paragraph ? textOfRow(paragraph, false) : '' };
+  const text = paragraph ? textOfRow(paragraph, false) : '';
+  return text || name === '' ? { row: paragraph, whole: false, text } : { row: null, whole: false, text: textBetweenTwins(el) };
+}
+
+/** In a list with no element for a row, a control is known by the text between it and the like ones on either side.
+ * @type {(el: Element) => string} */
+function textBetweenTwins(el) {
+  let twins = 0;
+  const sides = /** @type {const} */ (['previousSibling', 'nextSibling']).map((step) => {
+    let text = '';
+    for (let node = el[step], count = 0; node && count < 16; node = node[step], count++) {
+      if (node.nodeName === el.nodeName && node.textContent === el.textContent && ++twins) break;
+      if (node instanceof Text || (node instanceof Element && !SKIPPED.has(node.localName)))
+        text += ` ${node.textContent?.slice(0, LONGEST)}`;
+    }
+    return squash(text);
+  });
+  if (!twins || !el.textContent) return '';
+  if (el.parentElement) rows.add(el.parentElement);
+  return sides.join(' … ').trim().slice(0, LONGEST).replace(/^…$/, '');
 }

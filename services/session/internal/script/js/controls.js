@@ -48,6 +48,7 @@ export function hintOf(el, look, scope) {
 /** Whether the element's children are like items, each of which a person would click. @type {(el: Element) => boolean} */
 function isList(el) {
   if (LISTS.has(el.localName)) return true;
+  if (roleOf(el) === 'row') return false;
   const kind = (/** @type {Element} */ item) =>
     `${item.localName} ${attr(item, 'class')?.split(' ', 1)[0]} ${item.getAttributeNames().find((name) => name.startsWith('data-'))}`;
   const items = childrenOf(el).filter((child) => child instanceof Element);

@@ -120,3 +120,10 @@ export function mismatch(el, text) {
   const what = isSecret(el) ? 'did not keep the text' : `holds ${cite(readField(el))}, not ${cite(text)}`;
   return new Refusal('no_effect', `${mention(el)} ${what}`, 'the page changed or refused the value; try the form that it expects');
 }
+
+/** Whether the letters and digits of a typed text are in the value. A comma may have made a tag of what came before.
+ * @type {(value: string, typed: string) => boolean} */
+export function showsTyped(value, typed) {
+  const letters = (/** @type {string} */ text) => fold(text).replace(/[^\p{L}\p{N}]/gu, '');
+  return letters(value).includes(letters(typed.split(/[,;]/).at(-1) ?? ''));
+}

@@ -43,6 +43,21 @@ export function examine(el, again = false) {
   examined.add(el);
 }
 
+/** The elements that can host a shadow root, besides custom ones. */
+export const HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'header', 'footer', 'main', 'nav', 'p', 'body']);
+
+/** No event names an element inside a closed root, so any there may host another. @type {(root: ShadowRoot, again: boolean) => void} */
+function examineWithin(root, again) {
+  for (const el of root.querySelectorAll('*')) if (HOSTS.has(el.localName) || el.localName.includes('-')) examineHost(el, again);
+}
+
+/** Has the debugger look for a closed root on the element, or in the one that it has. @type {(el: Element, again: boolean) => void} */
+export function examineHost(el, again) {
+  const root = closedRoots.get(el);
+  if (root) examineWithin(root, again);
+  else examine(el, again);
+}
+
 export const hasQuestions = () => questions.length > 0;
 
 export function takeQuestions() {
@@ -62,6 +77,7 @@ export function answerQuestions(frames, roots) {
   for (const root of roots.filter(Boolean)) {
     closedRoots.set(root.host, root);
     observe(root);
+    examineWithin(root, false);
     markSubtree(root.host);
   }
   asked = [];

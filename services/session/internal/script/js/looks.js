@@ -3,7 +3,7 @@
 import { attr, parentOf } from './dom.js';
 import { roleOf } from './roles.js';
 import { anyOf, digestsOf } from './sheets.js';
-import { CLEAR, hasInk, isBlanked, mayBeTransparent, mayHavePictureBehind } from './visibility.js';
+import { blends, CLEAR, containsPaint, hasInk, isBlanked, isTurnedAway, mayBeTransparent, mayHavePictureBehind } from './visibility.js';
 
 // With fewer elements, or more selectors to match, sharing costs more than it saves.
 const FEWEST_ELEMENTS = 300;
@@ -28,6 +28,10 @@ export class Look {
   #overflow;
   /** @type {boolean | undefined} */
   #skipsContent;
+  /** @type {boolean | undefined} */
+  #clips;
+  /** @type {boolean | undefined} */
+  #turnsAway;
   /** @type {boolean | undefined} */
   #keepsBreaks;
 
@@ -78,6 +82,17 @@ export class Look {
     return this.#overflow;
   }
 
+  get clips() {
+    this.#clips ??= this.overflow !== 'visible' || containsPaint(this.style);
+    return this.#clips;
+  }
+
+  /** @param {Element} el */
+  turnsAway(el) {
+    this.#turnsAway ??= isTurnedAway(el, this.style);
+    return this.#turnsAway;
+  }
+
   get skipsContent() {
     this.#skipsContent ??= this.style.contentVisibility === 'hidden';
     return this.#skipsContent;
@@ -103,7 +118,7 @@ export class Look {
     if (this.#legible !== undefined) return this.#legible;
     const ink = this.style.webkitTextFillColor;
     this.#legible = hasInk(el, this.style, this.display !== 'inline', CLEAR.test(ink));
-    if (!this.#legible || el instanceof SVGElement || ink !== this.backdrop) return this.#legible;
+    if (!this.#legible || el instanceof SVGElement || !blends(ink, this.backdrop)) return this.#legible;
     this.#legible = undefined; // it depends on where each element lies
     return mayHavePictureBehind(el);
   }

@@ -1,6 +1,6 @@
 // The page as last walked, and as the agent last saw it.
 import { closest, elementAt } from './dom.js';
-import { examine, frameIds, hasQuestions } from './hints.js';
+import { examineHost, frameIds, hasQuestions } from './hints.js';
 import { askPage } from './hooks-client.js';
 import { encode, flatten, sameLine } from './lines.js';
 import { layersOf, openModal } from './modal.js';
@@ -52,7 +52,7 @@ function onScreenPaths() {
 /** @type {(options: {budget?: number, reuse?: boolean}) => Block} */
 function walkPage({ budget, reuse }) {
   for (const { host, closed } of askPage('hosts').hosts) {
-    if (closed) examine(host, true);
+    if (closed) examineHost(host, true);
     else markSubtree(host);
   }
   if (reuse) poll();

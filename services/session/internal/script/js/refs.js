@@ -52,7 +52,10 @@ export const liveEntries = () => [...entries].filter((entry) => entry.el?.isConn
 export function claim(el, role, name) {
   const known = entryOf(el);
   const alike = known && known.role === role && known.name === name;
-  if (alike && known.context.row && isUnchangedSince(known.context.row, known.readAt) && holds(known.context.row, el)) return known;
+  if (alike && known.context.row && isUnchangedSince(known.context.row, known.readAt) && holds(known.context.row, el)) {
+    known.readAt = changed.count;
+    return known;
+  }
   const context = contextOf(el, name, known?.context);
   if (alike && known.context.text === context.text) return Object.assign(known, { context, readAt: changed.count });
   const fresh = /** @type {Entry} */ ({ number: 0, el, role, name, context, readAt: changed.count });
@@ -142,7 +145,13 @@ class Likeness {
     const { row, text } = now.context;
     const shared = sharedWords(prior.context.text, text);
     const onlyOne = this.alone('name', (entry) => `${entry.role}\n${entry.name}`, prior, now);
-    if (acted.has(prior)) return onlyOne || shared >= 0.5 || prior.name !== now.name;
+    // What is entered in a field is part of its row's text.
+    if (
+      [...acted].some((entry) => FIELDS.has(entry.role) && row && entry.context.row === row && entry.el?.isConnected) &&
+      prior.name === now.name
+    )
+      return true;
+    if (acted.has(prior)) return onlyOne || FIELDS.has(now.role) || shared >= 0.5 || prior.name !== now.name;
     if (prior.role !== now.role) return false;
     if (this.alone('clock', (entry) => withoutClocks(keyOf(entry)), prior, now)) return true;
     if (row && ticksIn(row) && this.alone('number', (entry) => withoutNumbers(keyOf(entry)), prior, now)) return true;

@@ -1,10 +1,10 @@
 // Scrolling the page or a box in it.
-import { closest, elementAt, holds, parentOf, queryAll, rectsOf, textNodes } from './dom.js';
+import { elementAt, holds, queryAll, rectsOf, textNodes } from './dom.js';
 import { fold } from './markup.js';
 import { openModal } from './modal.js';
 import { liveEntries } from './refs.js';
 import { scrollerOf } from './scrollers.js';
-import { shownText } from './states.js';
+import { holdersOf } from './targets.js';
 import { isVisible } from './visibility.js';
 
 /** The box that a wheel would move: the one around the element, else the page, else the largest on screen.
@@ -51,13 +51,8 @@ export function holderOf(box, wanted) {
     `${text.replace(/[^\p{L}\p{N}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)}${/\d$/.test(text) ? '(?!\\d)' : ''}`,
     'u',
   );
-  const [firstWord] = text.split(' ');
-  for (const node of textNodes(box)) {
-    if (!node.data.toLowerCase().includes(firstWord)) continue;
-    let depth = 0;
-    const holder = closest(parentOf(node), (el) => depth++ < 4 && el !== box && phrase.test(fold(shownText(el))));
-    if (holder && isVisible(holder)) return holder;
-  }
+  const [holder] = holdersOf(box, text, (shown) => phrase.test(shown));
+  if (holder) return holder;
   return (
     queryAll('input').find(
       (input) =>

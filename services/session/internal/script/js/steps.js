@@ -1,6 +1,7 @@
 // The page's part in each action. Go sends the real input between these steps.
 import { aim, FRAMED, reveal, surfaceOf } from './aim.js';
 import { chooseNative, findOption, hasChosen, missingOption, noteClosedState, shows } from './choices.js';
+import { isCodeEditorInput } from './controls.js';
 import { attr, focused, holds, queryAll } from './dom.js';
 import {
   agrees,
@@ -14,6 +15,7 @@ import {
   readField,
   requireFit,
   requireWritable,
+  showsTyped,
   suggests,
 } from './fields.js';
 import { guardKeys, guardPointer } from './guard.js';
@@ -25,7 +27,7 @@ import { beginAction } from './quiet.js';
 import { acted, entryOf } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
 import { chooseScroller, drawnBelow, holderOf, move, positionOf } from './scroll.js';
-import { checkedOf, isDisabled, isNativeField, isReadOnly } from './states.js';
+import { checkedOf, isDisabled, isReadOnly } from './states.js';
 import { held, isShown, mention, resolve } from './targets.js';
 
 /** @import {Target} from './targets.js' */
@@ -270,15 +272,9 @@ export function verify({ value, differs, typed, checked, chosen, slider }) {
   if (value !== undefined && !agrees(readField(el), value)) throw mismatch(el, value);
   if (differs !== undefined && readField(el) === differs)
     throw refusal('did not take the keys', 'the page refused the text; try the form that it expects');
-  if (
-    typed &&
-    isNativeField(el) &&
-    el.value.length === el.maxLength &&
-    holds(el, focused()) &&
-    !el.value.endsWith(typed.slice(-el.maxLength)) &&
-    el.maxLength > 1
-  ) {
-    throw refusal(`took only part of the text, since it holds at most ${el.maxLength} characters`, 'shorten the text');
+  // A page that has moved the focus on, as between the boxes of a code, has the rest of the text elsewhere.
+  if (typed && holds(el, focused()) && !isCodeEditorInput(el) && !showsTyped(readField(el), typed)) {
+    throw refusal('took only part of the text', 'the page refused the rest; try the form and length that it expects');
   }
   if (checked !== undefined && checkedOf(el) !== checked)
     throw refusal(`is still ${checked ? 'unchecked' : 'checked'}`, 'the page refused the change');

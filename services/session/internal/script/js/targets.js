@@ -1,7 +1,7 @@
 // Finds the element that a ref or a selector stands for.
 
 import { isStyledByLabel } from './controls.js';
-import { closest, holds, parentOf, queryAll, textNodes } from './dom.js';
+import { closest, parentOf, queryAll, textNodes } from './dom.js';
 import { frameElements } from './hints.js';
 import { sharedWords } from './likeness.js';
 import { cite, fold, label, REF, REF_END, Refusal, shorten } from './markup.js';
@@ -11,6 +11,7 @@ import { describe, entryNumbered, entryOf, liveEntries } from './refs.js';
 import { roleOf } from './roles.js';
 import { shownText } from './states.js';
 import { isVisible } from './visibility.js';
+import { changed, flushMutations, markSubtree } from './watch.js';
 
 /** @import {Entry} from './refs.js' */
 /** @typedef {{ref?: number, css?: string, text?: string, role?: string, name?: string, held?: boolean}} Target */
@@ -60,6 +61,9 @@ function byRef(number) {
   const entry = entryNumbered(number);
   if (!entry) throw new Elsewhere();
   const { el } = entry;
+  // Its name may come from anywhere in the page, so it is read again if anything has changed since.
+  flushMutations();
+  if (el?.isConnected && entry.readAt !== changed.count) markSubtree(el);
   current();
   if (entry.el?.isConnected) return entry.el;
   const successor = el?.isConnected ? entryOf(el) : undefined;
@@ -73,22 +77,33 @@ function byRef(number) {
   );
 }
 
+/** The innermost visible elements whose text, which may span a few levels of markup, passes a test.
+ * @type {(within: Element, folded: string, test: (shown: string) => boolean) => Element[]} */
+export function holdersOf(within, folded, test) {
+  const [firstWord] = folded.split(' ');
+  const tested = new Set([within]);
+  const holders = [];
+  for (const node of textNodes(within)) {
+    if (!node.data.toLowerCase().includes(firstWord)) continue;
+    for (let el = parentOf(node), depth = 0; el && depth < 4 && !tested.has(el); el = parentOf(el), depth++) {
+      tested.add(el);
+      if (!test(fold(shownText(el)))) continue;
+      holders.push(el);
+      break;
+    }
+  }
+  const outer = new Set();
+  for (const el of holders) closest(parentOf(el), (up) => outer.has(up) || !outer.add(up));
+  return holders.filter((el) => !outer.has(el) && isVisible(el));
+}
+
 /** @type {(wanted: string) => Element[]} */
 function byText(wanted) {
   const text = fold(wanted);
   const named = liveEntries().filter((entry) => fold(entry.name) === text);
   const controls = named.flatMap(({ el }) => (el && isShown(el) ? [el] : []));
   if (controls.length) return controls;
-  const [firstWord] = text.split(' ');
-  /** @type {Set<Element>} */
-  const holders = new Set();
-  for (const node of textNodes(document.documentElement)) {
-    let depth = 0;
-    const holder =
-      node.data.toLowerCase().includes(firstWord) && closest(parentOf(node), (el) => depth++ < 4 && fold(shownText(el)).includes(text));
-    if (holder && isVisible(holder)) holders.add(holder);
-  }
-  const innermost = [...holders].filter((el) => ![...holders].some((other) => other !== el && holds(el, other)));
+  const innermost = holdersOf(document.documentElement, text, (shown) => shown.includes(text));
   const exact = innermost.filter((el) => fold(shownText(el)) === text);
   return exact.length ? exact : innermost;
 }

@@ -82,13 +82,43 @@ function clipsAll(clipPath) {
   return top + bottom >= 100 || left + right >= 100;
 }
 
-/** Whether a transform, a mask or the old clip property leaves nothing of a box.
+/** Whether a transform or the old clip property leaves nothing of a box.
  * @type {(el: Element, style: CSSStyleDeclaration, rect: Rect, position: string) => boolean} */
 export function isCollapsed(el, style, rect, position) {
   if ((rect.width < 1 || rect.height < 1) && el instanceof HTMLElement && el.offsetWidth > 1 && el.offsetHeight > 1) return true;
   if (position !== 'absolute' && position !== 'fixed') return false;
   const [top, right, bottom, left] = (style.clip.match(/-?[\d.]+|auto/g) ?? []).map(Number);
   return right - left <= 1 || bottom - top <= 1;
+}
+
+/** @type {(style: CSSStyleDeclaration) => boolean} */
+export const containsPaint = (style) => /paint|strict|content/.test(style.contain);
+
+/** Whether a box shows its hidden back, or lies behind a mask that lets nothing through.
+ * @type {(el: Element, style: CSSStyleDeclaration) => boolean} */
+export function isTurnedAway(el, style) {
+  const { maskImage } = style;
+  if (
+    maskImage !== 'none' &&
+    /^[\w-]+gradient\(/.test(maskImage) &&
+    (maskImage.match(/rgba?\(.*?\)/g) ?? ['']).every((stop) => CLEAR.test(stop))
+  )
+    return true;
+  return style.backfaceVisibility === 'hidden' && facing(el) < 0;
+}
+
+/** Positive if the front is towards the viewer. A card's faces turn with the card. @type {(el: Element) => number} */
+function facing(el) {
+  const { transform } = getComputedStyle(el);
+  const up = parentOf(el);
+  const own = transform.startsWith('matrix3d') ? new DOMMatrix(transform).m33 : 1;
+  return up && getComputedStyle(up).transformStyle === 'preserve-3d' ? own * facing(up) : own;
+}
+
+/** Whether no eye could tell two colours apart. @type {(ink: string, paper: string) => boolean} */
+export function blends(ink, paper) {
+  const [a, b] = [ink, paper].map((colour) => colour.match(/^rgb\((\d+), (\d+), (\d+)\)$/));
+  return ink === paper || (a !== null && b !== null && [1, 2, 3].every((channel) => Math.abs(Number(a[channel]) - Number(b[channel])) < 6));
 }
 
 /** The frame that an element itself lies in, given its parent's. @type {(el: Element, position: string, frame: Frame) => Frame} */
@@ -112,8 +142,9 @@ export const unclipped = (position, frame) =>
 
 /** The frame of an element's content. @type {(el: Element, style: CSSStyleDeclaration, rect: Rect, position: string, frame: Frame) => Frame} */
 export function inside(el, style, rect, position, frame) {
-  if (style.overflow === 'visible' || scrollsPage(el)) return unclipped(position, frame);
-  const { overflowX, overflowY } = style;
+  const contained = style.overflow === 'visible' && containsPaint(style);
+  if ((style.overflow === 'visible' && !contained) || scrollsPage(el)) return unclipped(position, frame);
+  const [overflowX, overflowY] = contained ? ['clip', 'clip'] : [style.overflowX, style.overflowY];
   const limit = { left: -1e9, right: 1e9, top: -1e9, bottom: 1e9 };
   if (overflowX !== 'visible') Object.assign(limit, { left: rect.left, right: rect.right });
   if (overflowY !== 'visible') Object.assign(limit, { top: rect.top, bottom: rect.bottom });

@@ -1,8 +1,8 @@
 // Walks the flat tree and writes what a person can see. Blocks that are off screen and unchanged are reused.
-import { forgetRows } from './context.js';
+import { forgetRows, rows } from './context.js';
 import { hintOf, showsThroughLabel, writeControl, writeImageMap, writeInline } from './controls.js';
 import { attr, childrenOf, firstChild, nextSibling, shadowOf, shadowRoots, UNDRAWN } from './dom.js';
-import { examine } from './hints.js';
+import { examine, HOSTS } from './hints.js';
 import { Place } from './lines.js';
 import { lookOf } from './looks.js';
 import { forgetLabels } from './names.js';
@@ -49,7 +49,6 @@ const REPLACED = new Set([
   'embed',
 ]);
 const OWN_LINE = new Set([...REPLACED, 'svg', 'label']);
-const HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'header', 'footer', 'main', 'nav', 'p', 'body']);
 const NONSPACE = /\S/;
 
 export class Walk {
@@ -94,8 +93,8 @@ export class Walk {
   element(el, tag, look, outer) {
     if (look.hidden) return keepAnEyeOn(el);
     if (tag === 'br') return this.writer.flush();
-    const scope = !outer.fresh && changed.subtrees.has(el) ? { ...outer, fresh: true } : outer;
-    const role = look.plain ? look.role : roleOf(el);
+    const scope = !outer.fresh && (changed.subtrees.has(el) || (changed.paths.has(el) && rows.has(el))) ? { ...outer, fresh: true } : outer;
+    const role = look.plain ? look.role : isFrame(el, tag) ? 'iframe' : roleOf(el);
     const { display } = look;
     if (display !== 'inline' && display !== 'contents') return this.box(el, tag, look, role, scope, !display.startsWith('inline'));
     if (display === 'inline' && look.position !== 'static' && !reaches(el.getBoundingClientRect(), scope.frame.clip)) return;
@@ -116,9 +115,9 @@ export class Walk {
     const circumstances = Number(clipped) + 2 * Number(outer.mute) + 4 * Number(outer.inControl);
     if (isBlock && !onScreen && rect.height > 0 && this.skip(el, rect, circumstances, outer)) return;
     if (position === 'absolute' || position === 'fixed') keepAnEyeOn(el);
-    if (isCollapsed(el, style, rect, position)) return;
+    if (isCollapsed(el, style, rect, position) || look.turnsAway(el)) return;
 
-    const clips = !boxless && look.overflow !== 'visible';
+    const clips = !boxless && look.clips;
     const frame = clips ? inside(el, style, rect, position, own) : unclipped(position, own);
     const scope = narrowed(outer, frame, clipped || (clips && !reaches(frame.clip, frame.clip)), position);
     const shown = !scope.clipped && look.visible;
@@ -233,6 +232,11 @@ export class Walk {
     if (decorated) writer.text(pseudoText(el, '::after', false), null);
   }
 }
+
+/** @type {(el: Element, tag: string) => boolean} */
+const isFrame = (el, tag) =>
+  (tag === 'object' && /** @type {HTMLObjectElement} */ (el).contentWindow !== null) ||
+  (tag === 'embed' && /html/.test(attr(el, 'type') ?? ''));
 
 /** Whether the element may hold a closed shadow root that was there before any script ran.
  * @type {(el: Element, tag: string, first: Node | null) => boolean} */

@@ -1,0 +1,122 @@
+package pages_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestFillTakesOrRefuses(t *testing.T) {
+	for name, c := range map[string]struct{ html, text, value, reason string }{
+		"number":         {html: `<input id="f" type="number" value="7">`, text: "-1.5", value: "-1.5"},
+		"not a number":   {html: `<input id="f" type="number" value="7">`, text: "many", value: "7", reason: "invalid_value]"},
+		"email":          {html: `<input id="f" type="email" value="a@b">`, text: "ada@example.com", value: "ada@example.com"},
+		"textarea":       {html: `<textarea id="f">old</textarea>`, text: "one\n\ttwo", value: "one\n\ttwo"},
+		"time":           {html: `<input id="f" type="time">`, text: "09:05", value: "09:05"},
+		"month":          {html: `<input id="f" type="month">`, text: "2031-04", value: "2031-04"},
+		"week":           {html: `<input id="f" type="week">`, text: "2031-W15", value: "2031-W15"},
+		"date and time":  {html: `<input id="f" type="datetime-local">`, text: "2031-04-09 14:30", value: "2031-04-09T14:30"},
+		"cleared date":   {html: `<input id="f" type="date" value="2031-04-09">`, text: "", value: ""},
+		"ambiguous date": {html: `<input id="f" type="date">`, text: "04/09/2031", reason: "invalid_value]"},
+		"no such date":   {html: `<input id="f" type="date">`, text: "2031-02-30", reason: "invalid_value]"},
+		"read-only date": {html: `<input id="f" type="date" readonly>`, text: "2031-04-09", reason: "read_only]"},
+		"shifted date":   {html: `<input id="f" type="date" onchange="value = '2031-04-08'">`, text: "2031-04-09", value: "2031-04-08", reason: "no_effect"},
+		"swapped date":   {html: `<input id="f" oninput="value = '09/04/2031'">`, text: "04/09/2031", value: "09/04/2031", reason: "no_effect"},
+		"off the steps":  {html: `<input id="f" type="range" step="10" value="20">`, text: "35", value: "20", reason: "invalid_value]"},
+		"too long":       {html: `<input id="f" maxlength="3" value="x">`, text: "abcd", value: "x", reason: "invalid_value]"},
+		"reverted later": {html: `<input id="f" oninput="setTimeout(() => value = 'no', 100)">`, text: "yes", value: "no", reason: "no_effect"},
+		"formatted":      {html: `<input id="f" oninput="value = value.replace(/(\d{4})(?=\d)/g, '$1 ')">`, text: "42424242", value: "4242 4242"},
+		"made cents":     {html: `<input id="f" oninput="value = (value / 100).toFixed(2)">`, text: "1234", value: "12.34", reason: "no_effect"},
+		"stripped":       {html: `<input id="f" oninput="value = value.replace(/[.@]/g, '')">`, text: "a.b@c", value: "abc", reason: "no_effect"},
+		"keys only":      {html: `<input id="f" onbeforeinput="return false" onkeydown="if (/^\d$/.test(event.key)) value += event.key">`, text: "123", value: "123"},
+		"floating label": {html: `<div style="position:relative"><input id="f"><span style="position:absolute;inset:0">Name</span></div>`, text: "x", value: "x"},
+		"thief":          {html: `<input id="f" onfocus="setTimeout(() => g.focus())"><input id="g" oninput="say('leaked')">`, text: "x", reason: "no_effect"},
+		"select":         {html: `<select id="f"><option>A<option value="b">Big</select>`, text: "big", value: "b"},
+		"missing option": {html: `<select id="f"><option>A<option disabled>B</select>`, text: "B", value: "A", reason: "disabled]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := open(t, c.html)
+			switch {
+			case name == "thief": // whichever wins the race, the text goes nowhere else and the answer is true
+				if p.Try("fill", "css=#f", c.text).Exit == 0 {
+					c.value = c.text
+				}
+			case c.reason == "":
+				p.Run("fill", "css=#f", c.text)
+			default:
+				p.Fail(c.reason, "fill", "css=#f", c.text)
+			}
+			p.Is("f.value + said", c.value)
+		})
+	}
+}
+
+func TestFillManyFieldsSaysHowFarItGot(t *testing.T) {
+	p := open(t, `<label>A <input id="a"></label><label>B <input type="checkbox" id="b"></label><label>C <select id="c"><option>1<option>2</select></label><label>D <input disabled></label>`)
+	reply := p.Run("fill", p.ref(`textbox "A"`), "one", p.ref(`checkbox "B"`), "true", p.ref(`combobox "C"`), "2")
+	p.Has(reply, `value="one"`, `"B" checked`, `value="2"`)
+	p.Has(p.Fail("disabled, partly done", "fill", p.ref(`textbox "A"`), "two", p.ref(`textbox "D"`), "x"), "done: filled "+p.ref(`textbox "A"`), `value="two"`)
+}
+
+func TestTyping(t *testing.T) {
+	p := open(t, `<form onsubmit="say('sent ' + q.value); return false"><input id="q" type="email" value="ab" aria-label="Q"></form>
+		<div contenteditable aria-label="Note" id="n"><p>One</p><p>Two</p></div><input aria-label="Digits" onkeydown="return /\d/.test(event.key)">
+		<input aria-label="Short" maxlength="4">
+		<div id="otp" oninput="event.target.nextElementSibling?.focus()"><input maxlength="1" aria-label="First"><input maxlength="1"><input maxlength="1"></div>`)
+	p.Run("type", p.ref(`textbox "Q"`), "@c", "--submit")
+	p.Run("type", p.ref(`textbox "Q"`), "Z@y", "--clear", "--submit")
+	p.said("sent ab@c|sent Z@y")
+	p.Run("type", p.ref(`textbox "Note"`), "!")
+	p.Is("n.innerHTML", "<p>One</p><p>Two!</p>")
+	p.Fail("no_effect", "type", p.ref(`textbox "Digits"`), "abc")
+	p.Fail("no_effect", "type", p.ref(`textbox "Digits"`), "1a2")
+	p.Fail("no_effect", "type", p.ref(`textbox "Short"`), "abcdef")
+	p.Run("type", p.ref(`textbox "First"`), "123")
+	p.Is("[...otp.children].map(box => box.value).join()", "1,2,3")
+}
+
+func TestARIAWidgets(t *testing.T) {
+	p := open(t, `<div role="combobox" id="c" tabindex="0" aria-label="Size" aria-expanded="false" onclick="l.hidden = !l.hidden">Small</div>
+		<div role="combobox" tabindex="0" aria-label="Stuck" onclick="m.hidden = false">Red</div>
+		<div role="slider" tabindex="0" aria-label="Heat" aria-valuemin="0" aria-valuemax="50" aria-valuenow="10" style="height:20px"
+			onkeydown="ariaValueNow = Math.min(50, +ariaValueNow + ({ArrowRight: 5, ArrowLeft: -5}[event.key] ?? 0))"></div>
+		<div role="switch" tabindex="0" aria-checked="false" onclick="ariaChecked = ariaChecked !== 'true'">Dark</div>
+		<ul role="listbox" aria-label="Tags" aria-multiselectable="true" onclick="event.target.ariaSelected = event.target.ariaSelected !== 'true'"><li role="option">x<li role="option" aria-selected="true">y</ul>
+		<select multiple aria-label="Days" id="d"><option selected>Mon<option>Tue<option>Wed</select>
+		<ul role="listbox" id="l" hidden onclick="c.textContent = event.target.textContent; hidden = true"><li role="option">Small<li role="option">Large</ul>
+		<ul role="listbox" id="m" hidden onclick="hidden = true"><li role="option">Red<li role="option">Blue</ul>`)
+	p.Has(p.Run("select", p.ref(`combobox "Size"`), "Large"), `value="Large"`)
+	p.Has(p.Run("select", p.ref(`combobox "Size"`), "Large"), "no change")
+	p.Fail("no_effect", "select", p.ref(`combobox "Stuck"`), "Blue")
+	p.Has(p.Run("fill", p.ref(`slider "Heat"`), "35"), `value="35"`)
+	p.Fail("no_effect", "fill", p.ref(`slider "Heat"`), "22")
+	p.Fail("invalid_value]", "fill", p.ref(`slider "Heat"`), "70")
+	p.Has(p.Run("check", p.ref(`switch "Dark"`)), "checked")
+	p.Has(p.Run("check", p.ref(`switch "Dark"`)), "no change")
+	p.Run("select", p.ref(`listbox "Tags"`), "x", "y")
+	p.Is("document.querySelectorAll('[aria-selected=true]').length", "2")
+	p.Run("select", p.ref(`listbox "Days"`), "Tue", "Wed")
+	p.Is("[...d.selectedOptions].map(o => o.text).join()", "Tue,Wed")
+	p.Has(p.Fail("no_match", "select", p.ref(`combobox "Size"`), "Huge"), `"Small", "Large"`)
+}
+
+func TestUploads(t *testing.T) {
+	p := open(t, `<script>const got = async files => { for (const file of files) say(file.name + ':' + await file.text()) }</script>
+		<label>One <input type="file" onchange="got(files)"></label>
+		<button onclick="Object.assign(document.createElement('input'), {type: 'file', multiple: true, onchange() { got(this.files) }}).click()">Browse</button>
+		<div ondragover="return false" ondrop="got(event.dataTransfer.files); return false" style="padding:30px">Drop here</div><p>Just text</p>`)
+	for name, content := range map[string]string{"a b.txt": "A", "é.txt": "E"} {
+		if err := os.WriteFile(filepath.Join(p.Dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	p.Fail("invalid_value]", "upload", p.ref(`button "One"`), "a b.txt", "é.txt")
+	p.Fail("file_error", "upload", p.ref(`button "One"`), "missing.txt")
+	p.Has(p.Run("upload", p.ref(`button "One"`), "a b.txt"), `value="a b.txt"`)
+	p.Has(p.Run("click", p.ref(`button "Browse"`)), "file chooser")
+	p.Run("upload", p.ref(`button "Browse"`), "é.txt", "a b.txt")
+	p.said("a b.txt:A|é.txt:E|a b.txt:A")
+	p.Run("upload", p.ref(`dropzone "Drop here"`), "é.txt")
+	p.Fail("wrong_element", "upload", "text=Just text", "é.txt")
+	p.said("a b.txt:A|é.txt:E|a b.txt:A|é.txt:E")
+}

@@ -1,0 +1,153 @@
+package pages_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tabrail/tabrail/bus/ops"
+)
+
+// mutator builds a tall page at random, and changes it at random through markup, style, and values alone.
+const mutator = `<style>.off { display: none } .dim { opacity: 0 } :checked + p { display: none }</style><main id="m"></main><script>
+let seed = %d, serial = 0;
+const random = n => (seed = seed * 48271 %% 2147483647) %% n, pick = list => list[random(list.length)], word = () => 'w' + serial++;
+const kinds = [
+	() => '<p>' + word() + ' <a href="#">' + word() + '</a></p>', () => '<button>' + word() + '</button>', () => '<h2>' + word() + '</h2>',
+	() => '<label>' + word() + ' <input></label>', () => '<div><input type="checkbox" aria-label="' + word() + '"><p>' + word() + '</p></div>',
+	() => '<ul><li>' + word() + ' <button>Drop</button><li>' + word() + '</ul>', () => '<table><tr><td>' + word() + '<td><button>Edit</button></table>',
+	() => '<section>' + part() + part() + '</section>', () => '<details><summary>' + word() + '</summary>' + part() + '</details>',
+];
+const part = () => pick(kinds)();
+m.innerHTML = Array.from({length: 90}, part).join('');
+function mutate() {
+	const any = selector => pick(m.querySelectorAll(selector)), block = () => any('main > *, section > *');
+	pick([
+		() => block().remove(), () => block().insertAdjacentHTML('afterend', part()), () => m.insertBefore(block(), m.children[random(40)].nextSibling),
+		() => block().classList.toggle(pick(['off', 'dim'])), () => any('h2, td, a').textContent = word(), () => any('input:not([type])').value = word(),
+		() => any('[type=checkbox]').checked ^= 1, () => any('details').open ^= 1, () => { const b = block(); b.outerHTML += '' }, () => scrollTo(0, random(3000)),
+	])();
+}</script>`
+
+func bodyLines(content string) []string {
+	lines := strings.Split(content, "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return lines
+}
+
+func TestSnapshotPlusDiffIsTheNextSnapshot(t *testing.T) {
+	for seed := 1; seed <= 3; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			p := open(t, fmt.Sprintf(mutator, seed*7919))
+			var look ops.SnapshotOut
+			p.Data(&look, "snapshot", "--all")
+			lines := bodyLines(look.Content)
+			for round := range 12 {
+				// Several diffs in a row, since each builds on what the last one reused.
+				for range 2 {
+					p.Run("eval", "for (let n = 1 + random(4); n--;) mutate()")
+					var diff ops.SnapshotOut
+					p.Data(&diff, "snapshot", "--diff", "--all")
+					for _, change := range diff.Changes {
+						line := strings.TrimSpace(change.Line)
+						if old := map[string]string{"-": line, "~": change.Was}[change.Mark]; change.Mark != "+" {
+							at := slices.Index(lines, old)
+							if at < 0 {
+								t.Fatalf("round %d removes %q, which was never shown", round, old)
+							}
+							lines = slices.Delete(lines, at, at+1)
+						}
+						if change.Mark != "-" {
+							lines = append(lines, line)
+						}
+					}
+				}
+				p.Data(&look, "snapshot", "--all")
+				want := bodyLines(look.Content)
+				if !slices.Equal(slices.Sorted(slices.Values(lines)), slices.Sorted(slices.Values(want))) {
+					only := func(a, b []string) []string {
+						return slices.DeleteFunc(slices.Clone(a), func(line string) bool { return slices.Contains(b, line) })
+					}
+					t.Fatalf("round %d: only by diff %q, only by snapshot %q", round, only(lines, want), only(want, lines))
+				}
+			}
+		})
+	}
+}
+
+func TestPagingLosesAndRepeatsNothing(t *testing.T) {
+	for seed, scroll := range []int{0, 1500, 99999} {
+		t.Run(fmt.Sprint("scrolled ", scroll), func(t *testing.T) {
+			p := open(t, fmt.Sprintf(mutator, seed+11)+`<iframe srcdoc="<p>Framed"></iframe><p style="position:fixed;top:0">Pinned</p>`)
+			p.Run("eval", fmt.Sprintf("scrollTo(0, %d)", scroll))
+			var got []string
+			for args := []string{"snapshot", "--max-chars", "700"}; ; {
+				var look ops.SnapshotOut
+				p.Data(&look, args...)
+				got = append(got, slices.DeleteFunc(bodyLines(look.Content), func(line string) bool { return line == "…" })...)
+				if !look.Truncated || len(got) > 2000 {
+					break
+				}
+				args = append(args[:3], "--cursor", look.NextCursor)
+			}
+			var all ops.SnapshotOut
+			p.Data(&all, "snapshot", "--all")
+			if want := bodyLines(all.Content); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+				t.Errorf("the pages have %d lines, and the whole %d", len(got), len(want))
+			}
+		})
+	}
+}
+
+func TestNoPageTextForgesARefOrAReplyLine(t *testing.T) {
+	pieces := []string{"[r1]", "[r", "2]", "[", "r3", "]", " button ", `"`, `\`, "\n", "\r", "\u2028", "+ ", "- ", "~ ", "! ", "… ", `page "`, "no change",
+		"\x01", "\x02", "\x03", "\x04", "\x05", "\x1b[2J", "\u200b", "\u202e", "\u00ad", "\x011\x02", "\x01+0\x02", "<b></b>", " "}
+	random := rand.New(rand.NewPCG(7, 7))
+	var texts []string
+	for range 60 {
+		var text strings.Builder
+		for range 1 + random.IntN(5) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		texts = append(texts, text.String())
+	}
+	encoded, _ := json.Marshal(texts)
+	p := open(t, `<body><script>const texts = `+string(encoded)+`;
+		function spill() { for (const text of texts) {
+			const add = (tag, fields, parent = document.body) => parent.appendChild(Object.assign(document.createElement(tag), fields));
+			for (const tag of ['p', 'pre', 'h2']) add(tag).append(...text.split('<b></b>').flatMap(part => [part, document.createElement('b')]));
+			add('img', {alt: text, width: 9, height: 9}); add('td', {textContent: text}, add('tr', {}, add('table')));
+			add('button', {textContent: text}); add('textarea', {value: text}); add('option', {textContent: text}, add('select'));
+			document.title = text; console.error(text);
+		} }</script><button onclick="`+html.EscapeString("spill()")+`">Spill</button>`)
+	reply := p.Run("click", p.ref(`button "Spill"`))
+	look := p.again()
+	ref, control := regexp.MustCompile(`\[r\d+\]`), regexp.MustCompile(`^\[r\d+\] (button|textbox|combobox)`)
+	refs := 0
+	for i, line := range bodyLines(look) {
+		found := len(ref.FindAllString(line, -1))
+		refs += found
+		forged := regexp.MustCompile(`^([-+~!…] |no change$)`).MatchString(line) || i > 0 && strings.HasPrefix(line, `page "`)
+		if forged || found > 1 || found == 1 && !control.MatchString(line) {
+			t.Errorf("forged: %q", line)
+		}
+	}
+	if want := 1 + 3*len(texts); refs != want {
+		t.Errorf("%d refs for %d controls", refs, want)
+	}
+	for line := range strings.Lines(reply) {
+		if !regexp.MustCompile(`^(\+ |! console\.error:|! and \d+ more|… \d+ more)`).MatchString(line) {
+			t.Errorf("forged in the reply: %q", line)
+		}
+	}
+	if strings.ContainsFunc(look+reply, func(r rune) bool { return r < ' ' && r != '\n' || r == 0x202e || r == 0x2028 }) {
+		t.Error("a control character got through")
+	}
+}

@@ -1,0 +1,97 @@
+package pages_test
+
+import (
+	"strings"
+	"testing"
+)
+
+// Each list has rows for Ann, Bob and Cy, drawn by draw(names) into the same elements.
+func TestARecycledRowNeverTakesAnothersClick(t *testing.T) {
+	for name, row := range map[string]string{
+		"table":       `<table><tr><td><b></b><td><button>Delete</button></table>`,
+		"cards":       `<div class="card"><div><h3><b></b></h3></div><div class="foot"><span>$5</span><button>Delete</button></div></div>`,
+		"plain divs":  `<div><b></b> <button>Delete</button></div>`,
+		"links":       `<div class="row"><a href="#p"><b></b></a><button>Delete</button></div>`,
+		"paragraphs":  `<p><b></b> <button>Delete</button></p>`,
+		"grid":        `<div role="row"><div role="gridcell"><b></b></div><div role="gridcell"><button>Delete</button></div></div>`,
+		"flat grid":   `<b></b><button>Delete</button>`,
+		"field value": `<div class="row"><input aria-label="Name"><b hidden></b><button>Delete</button></div>`,
+		"numbers":     `<li>Order <b></b> <button>Delete</button></li>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			names := map[bool]string{true: "['41', '42', '43', '44', '45']", false: "['Ann', 'Bob', 'Cy', 'Di', 'Ed']"}[name == "numbers"]
+			p := open(t, `<main>`+strings.Repeat(row, 3)+`</main><script>const names = `+names+`;
+				const draw = (...shown) => document.querySelectorAll('button').forEach((button, i) => {
+					const input = document.querySelectorAll('input')[i];
+					if (input) input.value = names[shown[i]]; else document.querySelectorAll('b')[i].textContent = names[shown[i]];
+					button.onclick = () => say(shown[i]);
+				}); draw(0, 1, 2)</script>`)
+			buttons := strings.SplitAfter(p.look, `button "Delete"`)
+			bob, cy := p.Ref(buttons[1], `button "Delete"`), p.Ref(buttons[2], `button "Delete"`)
+			p.Run("eval", "draw(3, 0, 1)")
+			p.Has(p.Fail("stale_ref]", "click", cy), "nearest match")
+			if name == "flat grid" { // with no element for a row, the text on either side may be Bob's, so both must match
+				p.Fail("stale_ref]", "click", bob)
+				return
+			}
+			p.Run("click", bob)
+			p.said("1")
+		})
+	}
+}
+
+func TestDeletingARowDoesNotHandItsRefToTheNext(t *testing.T) {
+	p := open(t, `<ul id="l"><li><b></b><button>Delete</button><li><b></b><button>Delete</button></ul><script>
+		const names = ['Ann Lee', 'Bob Ray', 'Cy Fox', 'Di Poe'];
+		const draw = () => [...l.children].forEach((row, i) => { row.firstChild.textContent = names[i]; row.lastChild.onclick = () => { say(names.splice(i, 1)[0]); draw() } }); draw()</script>`)
+	ann := p.ref(`button "Delete"`)
+	p.Run("click", ann)
+	p.Fail("stale_ref", "click", ann)
+	p.said("Ann Lee")
+}
+
+func TestARefOutlastsHarmlessChanges(t *testing.T) {
+	for name, tick := range map[string]string{
+		"clock":    `new Date(n * 1000).toISOString().slice(11, 19)`,
+		"duration": `'updated ' + n + ' seconds ago'`,
+		"counter":  `'tick ' + n`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := open(t, `<ul><li>alder <span></span> <button onclick="say('alder')">Stop</button><li>birch <span></span> <button onclick="say('birch')">Stop</button></ul>
+				<script>let n = 2; const tick = () => { n++; for (const span of document.querySelectorAll('span')) span.textContent = `+tick+` }; tick(); setInterval(tick, 30)</script>`)
+			p.Run("eval", `const from = n; while (n < from + 8) await new Promise(go => setTimeout(go, 20))`)
+			p.Run("click", p.ref(`button "Stop"`))
+			p.said("alder")
+		})
+	}
+	t.Run("own label, own row and a field's error", func(t *testing.T) {
+		p := open(t, `<ul><li>Mug, quantity <b id="q">1</b> <button onclick="q.textContent++">More</button><button onclick="q.textContent--">Less</button>
+			<li>Cup, quantity 1 <button>More</button><button>Less</button></ul>
+			<button onclick="textContent = textContent === 'Play' ? 'Pause' : 'Play'; e.textContent = textContent + ' is wrong'">Play</button>
+			<div><label>Email <input></label><span id="e"></span></div>`)
+		for range 2 {
+			p.Run("click", p.ref(`button "More"`))
+			p.Run("click", p.ref(`button "Play"`))
+		}
+		p.Has(p.Run("click", p.ref(`button "Less"`)), "~ Mug, quantity 2")
+		p.Run("fill", p.ref(`textbox "Email"`), "x")
+	})
+}
+
+func TestTimesThatTellRowsApartAreNoClock(t *testing.T) {
+	p := open(t, `<ul><li><b>10:00</b> <button onclick="say(1)">Book</button><li><b>10:30</b> <button>Book</button></ul>`)
+	p.Run("eval", `document.querySelectorAll('b').forEach((b, i) => b.textContent = 14 + i + ':00')`)
+	p.Fail("stale_ref", "click", p.ref(`button "Book"`))
+}
+
+func TestTwinsThatAreRedrawnGoStale(t *testing.T) {
+	p := open(t, `<div id="d"><button>Add</button><button>Add</button></div>`)
+	p.Run("eval", "d.innerHTML += ''")
+	p.Has(p.Fail("stale_ref", "click", p.ref(`button "Add"`)), "identical")
+}
+
+func TestARefOfAnotherDocumentNamesTheNearestMatch(t *testing.T) {
+	p := open(t, `<button>Save draft</button>`)
+	fresh := p.Ref(p.Run("reload"), `button "Save draft"`)
+	p.Has(p.Fail("stale_ref", "click", p.ref(`button "Save draft"`)), "nearest match is ["+fresh+"]")
+}
