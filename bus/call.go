@@ -53,6 +53,13 @@ func (c *Conn) Do(ctx context.Context, spec *ops.Spec, input json.RawMessage, fo
 		ctx, cancel = context.WithTimeout(ctx, spec.Timeout)
 		defer cancel()
 	}
+	// A plugin in any language gets its input checked, with defaults filled in and paths made absolute.
+	if spec.Group == ops.Plugins {
+		var err error
+		if input, err = spec.Complete(input, CallerOf(ctx).Dir); err != nil {
+			return Reply{}, err
+		}
+	}
 	reply, err := c.deliver(ctx, spec, Request{Form: form, Input: input})
 	for i := 0; i < rereads && spec.OnlyReads() && fault.Is(err, fault.Interrupted) && c.NATS.IsConnected(); i++ {
 		reply, err = c.deliver(ctx, spec, Request{Form: form, Input: input})
