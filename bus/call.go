@@ -158,9 +158,23 @@ func (c *Conn) await(ctx context.Context, spec *ops.Spec, id string, answers <-c
 			done, giveUp = nil, time.After(answerGrace)
 		case loss := <-losses:
 			// The process that ended may have been another instance of the service.
-			if (loss.Bus || !c.working(spec.Service, id, answers)) && len(answers) == 0 {
+			if !loss.Bus && c.working(spec.Service, id, answers) {
+				continue
+			}
+			if c.catchUp(); len(answers) == 0 {
 				return nil, loss.failure(spec)
 			}
+		}
+	}
+}
+
+// catchUp waits until what has arrived is handed over. An answer, or word that nobody got the request, may be among it.
+func (c *Conn) catchUp() {
+	handed := make(chan struct{})
+	if c.NATS.Barrier(func() { close(handed) }) == nil {
+		select {
+		case <-handed:
+		case <-time.After(answerGrace):
 		}
 	}
 }

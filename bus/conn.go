@@ -5,6 +5,8 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"log/slog"
 	"net"
 	"strings"
 	"sync"
@@ -71,6 +73,12 @@ func Connect(credential Credential, options ...nats.Option) (*Conn, error) {
 		// An action held back during an outage would run long after its caller was told that it failed.
 		nats.ReconnectBufSize(-1),
 		nats.DisconnectErrHandler(func(*nats.Conn, error) { c.announce("", Loss{Bus: true}) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			slog.Warn("the bus reports an error", "error", err)
+			if errors.Is(err, nats.ErrSlowConsumer) { // messages were dropped, as in an outage
+				c.announce("", Loss{Bus: true})
+			}
+		}),
 	}, options...)...)
 	if err != nil {
 		return nil, err

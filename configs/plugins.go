@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
@@ -55,6 +56,21 @@ func (p Plugins) Operations() (specs []*ops.Spec) {
 		}
 	}
 	return specs
+}
+
+// Catalog returns a way to find an operation, built in or a plugin's, which is nil if there is none.
+// The plugins are read once, and only if a name is not built in.
+func Catalog(home Home) (lookup func(name string) *ops.Spec) {
+	added := sync.OnceValue(func() []*ops.Spec { return LoadPlugins(home).Operations() })
+	return func(name string) *ops.Spec {
+		if spec := ops.Lookup(name); spec != nil {
+			return spec
+		}
+		if at := slices.IndexFunc(added(), func(spec *ops.Spec) bool { return spec.Name == name }); at >= 0 {
+			return added()[at]
+		}
+		return nil
+	}
 }
 
 func readManifest(dir string) (Manifest, error) {

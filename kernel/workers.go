@@ -149,6 +149,11 @@ func watchLinks(ctx context.Context, running *server.Server, conn *bus.Conn) {
 				_ = conn.NATS.Publish(bus.GoneSubject(ops.SessionService), []byte(other.Name))
 			}
 		}
+		for id, other := range now {
+			if _, before := known[id]; !before {
+				slog.Info("linked", "worker", other.Name, "address", other.Address)
+			}
+		}
 		known = now
 	}
 }

@@ -73,7 +73,9 @@ type Spec struct {
 type Op[In, Out any] struct{ *Spec }
 
 // OnlyReads reports whether the operation leaves every page as it is, so that it can safely be sent again.
-func (s *Spec) OnlyReads() bool { return !s.Acts && (s.Group == Look || s.Group == Inspect || s.Group == Plugins) }
+func (s *Spec) OnlyReads() bool {
+	return !s.Acts && (s.Group == Look || s.Group == Inspect || s.Group == Plugins)
+}
 
 // None is the input or output of an operation that has none.
 type None struct{}

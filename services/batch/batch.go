@@ -13,12 +13,16 @@ import (
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/bus/service"
+	"github.com/tabrail/tabrail/configs"
 )
 
-type runner struct{ conn *bus.Conn }
+type runner struct {
+	conn *bus.Conn
+	home configs.Home
+}
 
 // Start returns the service.
-func Start(host *service.Host) (service.Service, error) { return runner{host.Conn}, nil }
+func Start(host *service.Host) (service.Service, error) { return runner{host.Conn, host.Home}, nil }
 
 func (r runner) Routes() []bus.Route { return []bus.Route{bus.Handle(ops.Run, r.run)} }
 func (runner) Busy() bool            { return false }
@@ -56,7 +60,7 @@ func (r runner) run(ctx context.Context, in ops.RunIn) (ops.RunOut, error) {
 
 // check returns the steps of a script in which none is wrong.
 func (r runner) check(ctx context.Context, script json.RawMessage) ([]step, error) {
-	steps, faults, err := parse(script)
+	steps, faults, err := parse(script, configs.Catalog(r.home))
 	if err != nil {
 		return nil, err
 	}

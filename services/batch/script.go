@@ -37,7 +37,7 @@ type step struct {
 }
 
 // parse reads a script. A step that is wrong has its fault at the same index.
-func parse(script json.RawMessage) (steps []step, faults []error, err error) {
+func parse(script json.RawMessage, lookup func(string) *ops.Spec) (steps []step, faults []error, err error) {
 	var wrapper object
 	if json.Unmarshal(script, &wrapper) == nil {
 		if extra := otherKey(wrapper, "steps"); extra != "" {
@@ -54,7 +54,7 @@ func parse(script json.RawMessage) (steps []step, faults []error, err error) {
 	}
 	steps, faults = make([]step, len(written)), make([]error, len(written))
 	for i, raw := range written {
-		steps[i], faults[i] = parseStep(raw)
+		steps[i], faults[i] = parseStep(raw, lookup)
 	}
 	return steps, faults, nil
 }
@@ -68,7 +68,7 @@ func otherKey(given object, known ...string) string {
 	return ""
 }
 
-func parseStep(raw json.RawMessage) (s step, err error) {
+func parseStep(raw json.RawMessage, lookup func(string) *ops.Spec) (s step, err error) {
 	var written, args object
 	if json.Unmarshal(raw, &written) != nil || json.Unmarshal(written["action"], &s.action) != nil {
 		return s, fmt.Errorf("a step has the form %s", stepForm)
@@ -83,7 +83,7 @@ func parseStep(raw json.RawMessage) (s step, err error) {
 	if other, known := otherNames[name]; known {
 		name = other
 	}
-	switch s.spec = ops.Lookup(name); s.spec {
+	switch s.spec = lookup(name); s.spec {
 	case nil:
 		return s, fmt.Errorf("there is no action %.60q; `tabrail --help` lists them", s.action)
 	case ops.Run.Spec:

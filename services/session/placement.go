@@ -181,7 +181,14 @@ func (s *sessions) endPlaced() {
 	var ending sync.WaitGroup
 	for _, name := range s.store.placed(ctx) {
 		ending.Go(func() {
-			_, _ = bus.Call(bus.WithCaller(ctx, bus.Caller{Session: name}), s.host.Conn, ops.Disconnect, ops.DisconnectIn{})
+			ctx := bus.WithCaller(ctx, bus.Caller{Session: name})
+			// This service no longer takes requests, so it cannot be asked to locate the session.
+			worker, err := s.store.workerOf(ctx, name)
+			if err == nil && worker != "" {
+				if _, err := bus.Call(ctx, s.host.Conn, ops.Locate.At(worker, ops.AnyReplica), ops.LocateIn{}); err == nil {
+					_, _ = bus.Call(ctx, s.host.Conn, ops.Disconnect, ops.DisconnectIn{})
+				}
+			}
 		})
 	}
 	ending.Wait()

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/tabrail/tabrail/bus/proc"
 	"github.com/tabrail/tabrail/tests/internal/harness"
@@ -128,4 +129,21 @@ func TestNothingOutlivesTheNextStart(t *testing.T) {
 	kill(c, victims["all"]...)
 	c.Run("serve", "--stop")
 	gone(ids)
+}
+
+// BenchmarkRecovery times the first command after a kill.
+func BenchmarkRecovery(b *testing.B) {
+	c := harness.Home(b)
+	count := c.Ref(c.Run("open", harness.Serve(b, harness.Pages{"/": form}).URL), `button "Count"`)
+	for name, labels := range victims {
+		b.Run(name, func(b *testing.B) {
+			for c := c.For(b); b.Loop(); {
+				b.StopTimer()
+				<-time.After(2100 * time.Millisecond) // quicker kills would be a crash loop
+				kill(c, labels...)
+				b.StartTimer()
+				c.Run("click", count)
+			}
+		})
+	}
 }

@@ -80,8 +80,11 @@ func TestUnansweredNavigationLeavesThePage(t *testing.T) {
 	c.Is("document.querySelector('input').value", "kept")
 }
 
+// huge has 200,000 elements.
+var huge = "<h1>Huge</h1>" + strings.Repeat(`<p><a href="#">a</a><b>b</b><i>c</i></p>`, 50_000)
+
 func TestHugePageGivesAFirstLook(t *testing.T) {
-	c, look := harness.Open(t, "<h1>Huge</h1>"+strings.Repeat(`<p><a href="#">a</a><b>b</b><i>c</i></p>`, 50_000))
+	c, look := harness.Open(t, huge)
 	if c.Has(look, `heading "Huge"`); len(look) > 17_000 {
 		t.Errorf("the first look has %d characters", len(look))
 	}
@@ -114,4 +117,25 @@ func TestOversizedInputIsRefused(t *testing.T) {
 	}
 	c.Has(c.Fail("too_large", "eval", "-f", script), "8 MiB")
 	c.Is("document.title", "Form")
+}
+
+func BenchmarkNamingAFrozenPage(b *testing.B) {
+	c, site := harness.Session(b), harness.Serve(b, harness.Pages{"/": `<button onclick="for (;;);">Freeze</button>`})
+	for b.Loop() {
+		b.StopTimer()
+		freeze := c.Ref(c.Run("open", site.URL), "button")
+		b.StartTimer()
+		c.Fail("page_unresponsive", "click", freeze)
+	}
+}
+
+func BenchmarkFirstLookAtAHugePage(b *testing.B) {
+	c, site := harness.Session(b), harness.Serve(b, harness.Pages{"/": huge})
+	for b.Loop() {
+		b.StopTimer()
+		c.Try("disconnect")
+		c.Run("launch")
+		b.StartTimer()
+		c.Has(c.Run("open", site.URL), `heading "Huge"`)
+	}
 }

@@ -74,6 +74,7 @@ func awaitLog(worker *harness.CLI, words string) {
 }
 
 func TestOnlyItsOwnWorkersJoin(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	c.Has(c.Fail("service_unavailable", "launch"), "no worker has joined")
 	var own, other map[string]any

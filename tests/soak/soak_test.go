@@ -149,7 +149,9 @@ func TestSoak(t *testing.T) {
 			return pid != 0
 		})
 		harness.Kill(t, pid)
-		killed[victim]++
+		if killed[victim]++; (i+1)%10 == 0 {
+			t.Logf("%d kills and %d actions after %v", i+1, done.Load(), time.Since(began).Round(time.Second))
+		}
 	}
 	var own, browser []int
 	for tenth := 6; tenth <= 10; tenth++ {
