@@ -42,5 +42,5 @@ func printCredential() error {
 	if err != nil {
 		return err
 	}
-	return json.NewEncoder(os.Stdout).Encode(credential)
+	return json.NewEncoder(os.Stdout).Encode(credential) //nolint:gosec // printing it is the job
 }

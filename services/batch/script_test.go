@@ -27,7 +27,7 @@ func TestFaultsOfAScript(t *testing.T) {
 		`[{"action": "dom_get_attr", "args": {"name": "a", "attr": "b"}}]`:        "two names",
 		"[" + strings.Repeat("0,", mostSteps) + "0]":                              "the limit is",
 	} {
-		_, faults, err := parse([]byte(script))
+		_, faults, err := parse([]byte(script), ops.Lookup)
 		if err == nil {
 			err = refusal(faults)
 		}
@@ -48,7 +48,7 @@ func TestEveryOperationIsAStep(t *testing.T) {
 		if spec == ops.Run.Spec {
 			continue
 		}
-		if s, _ := parseStep(fmt.Appendf(nil, `{"action": %q}`, strings.ReplaceAll(spec.Name, "-", "_"))); s.spec != spec {
+		if s, _ := parseStep(fmt.Appendf(nil, `{"action": %q}`, strings.ReplaceAll(spec.Name, "-", "_")), ops.Lookup); s.spec != spec {
 			t.Errorf("%s is no action", spec.Name)
 		}
 		subject := bus.SessionSubject("any", spec.Name)

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) { harness.Main(m) }
 const buttons = 50
 
 // The page keeps its own ledger of what reached it, and shows the last entry.
-const page = `<label>Field <input oninput="this.value && enter(this.value)"></label><p id=last></p>
+const page = `<label>Field <input style="caret-color: transparent" oninput="this.value && enter(this.value)"></label><p id=last></p>
 <script>
 var ledger = [], session = location.hash.slice(1);
 function enter(entry) { ledger.push(entry); last.textContent = 'got ' + entry + '.'; }
@@ -55,6 +55,8 @@ type agent struct {
 	*harness.CLI
 	name, look string
 	attempts   []attempt
+	// faults counts, over all agents, the answers that no kill explains.
+	faults *atomic.Int64
 }
 
 func (a *agent) act(random *rand.Rand) bool {
@@ -66,13 +68,19 @@ func (a *agent) act(random *rand.Rand) bool {
 		args = []string{"fill", a.Ref(a.look, "textbox"), next.entry}
 	}
 	result := a.Try(append(args, "--json")...)
+	wrong := true
 	switch err := json.Unmarshal([]byte(result.Stdout), &next); {
 	case err != nil:
 		a.T.Errorf("%s %v: %v: %s", a.name, args, err, result.Stderr)
 	case next.Success && !strings.Contains(next.Message, "got "+next.entry+"."):
 		a.T.Errorf("%s %v succeeded, and its answer does not show it:\n%s", a.name, args, next.Message)
 	case !next.Success && next.Reason != fault.Interrupted:
-		a.T.Errorf("%s %v: %s: %s", a.name, args, next.Reason, next.Error)
+		a.T.Errorf("%s %v: %s, %s: %s", a.name, args, next.Reason, next.Outcome, next.Error)
+	default:
+		wrong = false
+	}
+	if wrong {
+		a.faults.Add(1)
 	}
 	a.attempts = append(a.attempts, next)
 	return next.Success
@@ -113,18 +121,21 @@ func TestSoak(t *testing.T) {
 	home := harness.Home(t)
 	home.Put("config.jsonc", `{"replicas": {"session": 2}}`)
 	site := harness.Serve(t, harness.Pages{"/": page})
+	var done, faults atomic.Int64
+	// One fault fails the test, and the run goes on to show how rare it is.
+	hopeless := func() bool { return faults.Load() > 50 }
 	agents := make([]*agent, *sessions)
 	for i := range agents {
 		name := fmt.Sprint("s", i)
-		agents[i] = &agent{CLI: home.In(name), name: name, look: home.In(name).Run("open", site.URL+"/#"+name)}
+		agents[i] = &agent{CLI: home.In(name), name: name, faults: &faults, look: home.In(name).Run("open", site.URL+"/#"+name)}
 	}
 	began := time.Now()
-	var done atomic.Int64
 	var working sync.WaitGroup
 	defer working.Wait()
+	defer faults.Add(100) // so that the agents stop if the test does
 	for i, a := range agents {
 		working.Go(func() {
-			for random := rand.New(rand.NewPCG(*seed, uint64(i))); done.Load() < int64(*actions) && !t.Failed(); {
+			for random := rand.New(rand.NewPCG(*seed, uint64(i))); done.Load() < int64(*actions) && !hopeless(); {
 				if a.act(random) {
 					done.Add(1)
 				}
@@ -132,14 +143,14 @@ func TestSoak(t *testing.T) {
 		})
 	}
 	reach := func(count int) {
-		for done.Load() < int64(count) && !t.Failed() {
+		for done.Load() < int64(count) && !hopeless() {
 			<-time.After(5 * time.Millisecond)
 		}
 	}
 
 	// A kill also resets its victim's memory, so the kills fill the first half, and memory is watched in the second.
 	random, killed := rand.New(rand.NewPCG(*seed, 1<<32)), map[string]int{}
-	for i := 0; i < *kills && !t.Failed(); i++ {
+	for i := 0; i < *kills && !hopeless(); i++ {
 		reach((i + 1) * *actions / 2 / *kills)
 		victim, pid := []string{"kernel", "relay", "session", "session.2"}[random.IntN(4)], 0
 		harness.Eventually(t, victim+" runs", func() bool {
