@@ -50,16 +50,14 @@ type browser struct {
 	pending  map[int64]*request
 	creating int // how many createTarget commands await their reply
 	lending  int
-	// downloads gives the session of each download in progress.
-	downloads map[string]*lease
-	closing   bool
-	over      bool
+	closing  bool
+	over     bool
 }
 
 func (r *relay) newBrowser(dir string, saved record) *browser {
 	return &browser{
 		relay: r, dir: dir, record: saved, lastID: saved.Epoch % epochs * idsPerEpoch,
-		ready: make(chan struct{}), ended: make(chan struct{}), pending: map[int64]*request{}, downloads: map[string]*lease{},
+		ready: make(chan struct{}), ended: make(chan struct{}), pending: map[int64]*request{},
 	}
 }
 

@@ -74,25 +74,6 @@ func (b *browser) remember(t *attached, method string, raw []byte) {
 	b.saveSoon()
 }
 
-// downloader finds the session of a download, whose progress Chrome reports with no word of its tab.
-func (b *browser) downloader(head cdp.Head, raw []byte) *lease {
-	event, _ := paramsOf[struct {
-		GUID    string    `json:"guid"`
-		FrameID target.ID `json:"frameId"`
-		State   string    `json:"state"`
-	}](raw)
-	for _, t := range []*attached{b.bySession(head.SessionID), b.byTarget(event.FrameID)} {
-		if owner := b.ownerOf(t); owner != nil {
-			b.downloads[event.GUID] = owner
-		}
-	}
-	owner := b.downloads[event.GUID]
-	if event.State == "completed" || event.State == "canceled" {
-		delete(b.downloads, event.GUID)
-	}
-	return owner
-}
-
 func (b *browser) forward(l *lease, method string, raw []byte) {
 	if l == nil || len(raw) > bus.MaxMessage {
 		return

@@ -20,8 +20,9 @@ import (
 type lease struct {
 	Session string `json:"session"`
 	// Context is empty where sessions share the browser's own cookies.
-	Context proto.BrowserContextID `json:"context,omitempty"`
-	Setup   []ops.Command          `json:"setup"`
+	Context   proto.BrowserContextID `json:"context,omitempty"`
+	Setup     []ops.Command          `json:"setup"`
+	Downloads []download             `json:"downloads,omitempty"`
 
 	commands *nats.Subscription
 	streams  []stream
@@ -136,6 +137,11 @@ func (b *browser) attach(session string, in ops.AttachIn) bool {
 			if len(event) > 0 {
 				b.send(s.subject, event)
 			}
+		}
+	}
+	for _, d := range b.untaken(l) {
+		if b.send(s.subject, []byte(d.Began)); d.Ended != "" {
+			b.send(s.subject, []byte(d.Ended))
 		}
 	}
 	b.send(s.subject, cdp.Raw(cdp.Message{Method: cdp.EventReady}))

@@ -123,7 +123,7 @@ func (s *session) start(ctx context.Context, wanted wish, ended *record) (*brows
 	if ended == nil {
 		s.refs.resume(0, fresh.RefCeiling)
 	}
-	s.set(fresh, nil)
+	s.reset(fresh)
 	return s.rejoin(ctx)
 }
 
@@ -208,7 +208,7 @@ func (s *session) disconnect(ctx context.Context, in ops.DisconnectIn) (ops.Done
 	}
 	s.saving.Lock()
 	defer s.saving.Unlock()
-	s.set(nil, nil)
+	s.reset(nil)
 	return ops.Done{Message: "session " + s.name + " has ended"}, s.store.remove(ctx, s.name)
 }
 

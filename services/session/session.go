@@ -56,13 +56,14 @@ func (s *session) state() (*record, *browsing) {
 	return s.record, s.live
 }
 
-func (s *session) set(saved *record, live *browsing) {
+// reset gives the session a record, or none, and lets go of its link.
+func (s *session) reset(saved *record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.live != nil && s.live != live {
+	if s.live != nil {
 		s.live.tabs.Link.Close()
 	}
-	s.record, s.live = saved, live
+	s.record, s.live = saved, nil
 }
 
 func (s *session) takeTurn(ctx context.Context) (release func(), err error) {

@@ -100,7 +100,7 @@ func (s *session) expire(ctx context.Context, idle func() time.Duration) error {
 		return err
 	}
 	saved, _ = s.state()
-	s.set(saved, nil)
+	s.reset(saved)
 	return s.release(ctx, ops.ReleaseIn{})
 }
 
@@ -167,7 +167,7 @@ func (s *session) load(ctx context.Context) (*record, error) {
 		return nil, err
 	}
 	s.refs.resume(saved.RefCeiling, saved.RefCeiling)
-	s.set(saved, nil)
+	s.reset(saved)
 	return saved, nil
 }
 

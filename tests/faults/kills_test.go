@@ -1,10 +1,12 @@
 package faults_test
 
 import (
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -145,5 +147,33 @@ func BenchmarkRecovery(b *testing.B) {
 				c.Run("click", count)
 			}
 		})
+	}
+}
+
+func TestDownloadOutlivesACrash(t *testing.T) {
+	site := harness.Serve(t, harness.Pages{"/": `<a href="/slow" download="report.txt">Report</a>`})
+	finish := make(chan struct{})
+	site.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/plain")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		_, _ = io.WriteString(w, "first half, ")
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-finish:
+			_, _ = io.WriteString(w, "second half")
+		case <-r.Context().Done():
+		}
+	})
+	c := harness.Home(t)
+	c.Run("click", c.Ref(c.Run("open", site.URL), "link"))
+	harness.Eventually(t, "the relay has recorded the download", func() bool {
+		record, _ := os.ReadFile(filepath.Join(c.Home, "run", "browsers", leftovers(c)[0].Name(), "browser.json"))
+		return strings.Contains(string(record), "report.txt")
+	})
+	kill(c, victims["all"]...)
+	close(finish)
+	harness.Eventually(t, "the download is reported", func() bool { return strings.Contains(c.Run("snapshot"), "downloaded ") })
+	if content, err := os.ReadFile(filepath.Join(c.Dir, ".tabrail", "downloads", "report.txt")); string(content) != "first half, second half" {
+		t.Errorf("%q, %v", content, err)
 	}
 }

@@ -63,13 +63,14 @@ func (s *Set) finishDownload(event browser.EventDownloadProgress) {
 	s.mu.Unlock()
 	text := "downloaded " + markup.Inline(event.FilePath, 1000)
 	var outgoing []Outgoing
-	if event.State != "completed" {
+	switch {
+	case event.State != "completed":
 		text = "the download of " + markup.Quote(name, 200) + " failed"
-	} else if folders.Remote {
+	case folders.Remote:
 		// Which names are taken there cannot be seen from here, so each file gets a folder of its own.
 		path := filepath.Join(folders.Kept, strings.ToLower(rand.Text()[:8]), fileName(name))
 		text, outgoing = "downloaded "+markup.Inline(path, 1000), []Outgoing{{filepath.Join(folders.Arrivals, event.GUID), path}}
-	} else if folders.Arrivals != "" {
+	case folders.Arrivals != "":
 		arrived := filepath.Join(folders.Arrivals, event.GUID)
 		path, err := keep(arrived, folders.Kept, name)
 		if text = "downloaded " + markup.Inline(path, 1000); err != nil {
@@ -127,7 +128,7 @@ func keep(arrived, folder, suggested string) (string, error) {
 func copyInto(file *os.File, source string) error {
 	from, err := os.Open(source)
 	if err != nil {
-		return err
+		return errors.Join(err, os.Remove(file.Name()))
 	}
 	_, err = io.Copy(file, from)
 	if err = errors.Join(err, from.Close()); err != nil {
