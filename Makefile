@@ -68,7 +68,7 @@ node:
 	@$(SETUP) node
 
 tests/node_modules/.package-lock.json: tests/package-lock.json | node
-	env npm ci --prefix tests --no-audit --no-fund
+	env npm ci --prefix tests --ignore-scripts --no-audit --no-fund
 
 $(LINT):
 	@LINT_VERSION=$(LINT_VERSION) $(SETUP) linter

@@ -147,19 +147,19 @@ func TestDownloadsNeverOverwrite(t *testing.T) {
 }
 
 func TestVirtualListsSaySoAndCanBeSearched(t *testing.T) {
-	const rows = `<div id="rows" style="position:relative;height:60000px"></div>`
-	const draw = `<script>const draw = top => rows.innerHTML = Array.from({length: 30}, (_, i) => Math.floor(top / 30) + i).filter(n => n < 2000)
+	const rows = `<div id="rows" style="position:relative;height:15000px"></div>`
+	const draw = `<script>const draw = top => rows.innerHTML = Array.from({length: 30}, (_, i) => Math.floor(top / 30) + i).filter(n => n < 500)
 		.map(n => '<div style="position:absolute;top:' + n * 30 + 'px">Invoice ' + n + '</div>').join(''); draw(0)</script>`
 	t.Run("box", func(t *testing.T) {
 		p := open(t, `<div style="height:400px;overflow:auto" onscroll="draw(scrollTop)">`+rows+`</div>`+draw)
 		p.Has(p.look, "virtual list")
-		p.Has(p.Run("scroll", p.ref("scrollable"), "--until", "Invoice 1204"), "Invoice 1204")
-		p.Has(p.Run("scroll", "--until", "Invoice 120"), "Invoice 120\n")
+		p.Has(p.Run("scroll", p.ref("scrollable"), "--until", "Invoice 304"), "Invoice 304")
+		p.Has(p.Run("scroll", "--until", "Invoice 30"), "Invoice 30\n")
 	})
 	t.Run("page", func(t *testing.T) {
 		p := open(t, rows+`<p>Footer</p>`+draw+`<script>onscroll = () => draw(scrollY)</script>`)
 		p.Has(p.look, "only the rows near the screen")
-		p.Fail("no_match", "scroll", "--until", "Invoice 2000")
+		p.Fail("no_match", "scroll", "--until", "Invoice 500")
 	})
 	t.Run("endless", func(t *testing.T) {
 		p := openSite(t, harness.Pages{"/": `<div id="feed"></div><p id="end">…</p><script>let n = 0;

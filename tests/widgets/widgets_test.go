@@ -107,12 +107,12 @@ func TestAGGrid(t *testing.T) {
 	c, look := open(t, `<script src="/npm/ag-grid-community/dist/ag-grid-community.min.js"></script><div id="g" style="height:600px"></div>
 		<script>var grid = agGrid.createGrid(g, {columnDefs: [{field: 'invoice'}, {field: 'amount', editable: true}], rowHeight: 24,
 			rowData: Array.from({length: 10000}, (_, n) => ({invoice: 'Invoice ' + n, amount: n * 3}))})</script>`, "", "Invoice 3")
-	c.Has(look, "Invoice 3 | 9", "of 10001")
-	c.Has(c.Run("scroll", "--until", "Invoice 400"), "Invoice 400 | 1200")
+	c.Has(look, `gridcell "Invoice 3" | [`, "of 10001")
+	c.Has(c.Run("scroll", "--until", "Invoice 400"), `gridcell "Invoice 400"`)
 	c.Run("click", "text=1200", "--double")
 	c.Run("type", "role=spinbutton", "5", "--clear", "--submit")
 	c.Is("grid.getRowNode('400').data.amount", "5")
-	c.Run("click", c.Ref(look, `columnheader "Amount"`))
+	c.Run("click", c.Ref(look, `clickable "Amount"`))
 	c.Is("grid.getColumnState()[1].sort", "asc")
 }
 

@@ -96,7 +96,7 @@ export const nextFrame = () => Promise.race([new Promise((done) => requestAnimat
 export async function quiet({ limitMs, timersMs }) {
   const began = performance.now();
   let lastChange = began;
-  for (let calm = 0, round = 0; ; round++) {
+  for (let calm = 0, needed = 1, round = 0; ; round++) {
     const { count } = changed;
     await nextTask();
     flushMutations();
@@ -110,10 +110,12 @@ export async function quiet({ limitMs, timersMs }) {
       delay <= timersMs && (!loops || (delay < 50 && stillMoving));
     const busy = timers.some(worthIt) || animations.some((animation) => remainingMs(animation) < left);
     calm = busy || (changed.count !== count && round < 20) ? 0 : calm + 1;
-    if (calm > 0 || left <= 0) {
+    // What a timer has set off may still be queued, and tasks of different kinds keep no order.
+    if (busy) needed = 2;
+    if (calm >= needed || left <= 0) {
       const slow = timers.filter(({ delay, loops }) => !loops && delay > 0).map(({ delay }) => `a ${delay} ms timer`);
       return [...new Set(slow)].slice(0, 2).concat(animations.length ? ['an animation'] : []);
     }
-    if (busy) await pause(POLL_MS);
+    if (needed > 1) await pause(POLL_MS);
   }
 }

@@ -48,7 +48,7 @@ export function shape(sheet, role, hint, scope) {
         sheet,
         role && role !== 'listitem' ? role : scrolls ? 'scrollable' : el.localName,
         nameOf(el, role).name,
-        scrolls + rowCount(el),
+        scrolls + rowCount(el, scrolls.includes('virtual')),
       );
   } else if (hint && hint !== 'list' && !CONTAINERS.has(role) && shapeRoleless(sheet, role, hint)) {
     // it has its line
@@ -64,17 +64,19 @@ export function shape(sheet, role, hint, scope) {
       );
   } else if (block.items.length && (CONTAINERS.has(role) || NAMED_CONTAINERS.has(role))) {
     const { name } = nameOf(el, role);
-    const rows = rowCount(el);
+    const rows = rowCount(el, false);
     if (name || rows || CONTAINERS.has(role)) putAtHead(block, ownLine(label(role, name) + rows, Kind.structure, place));
   }
 }
 
-/** Says so if a grid holds only some of its rows. @type {(el: Element) => string} */
-function rowCount(el) {
+/** Says so if a grid holds only some of its rows. @type {(el: Element, advised: boolean) => string} */
+function rowCount(el, advised) {
   const total = Number(attr(el, 'aria-rowcount'));
   if (!total) return '';
   const present = new Set([...el.querySelectorAll('[role=row],tr')].map((row) => attr(row, 'aria-rowindex') ?? row)).size;
-  return total < 0 || present < total ? ` rows=${present} of ${total < 0 ? 'more' : total} (scroll --until TEXT reaches the others)` : '';
+  return total < 0 || present < total
+    ? ` rows=${present} of ${total < 0 ? 'more' : total}${advised ? '' : ' (scroll --until TEXT finds others)'}`
+    : '';
 }
 
 /** @type {(sheet: Sheet) => void} */
@@ -107,6 +109,15 @@ function shapeStatement(block, role, place) {
   block.hangs = true;
 }
 
+/** Grids wrap their cells in a box or two. @type {(block: Block) => (Line | Block)[]} */
+const cellsOf = (block) =>
+  block.items.flatMap((item) =>
+    'items' in item && !isCell(item.el) && item.items.some((inner) => 'items' in inner) ? cellsOf(item) : [item],
+  );
+
+/** @type {(el: Element) => boolean} */
+export const isCell = (el) => el instanceof HTMLTableCellElement || /cell|header/.test(attr(el, 'role') ?? '');
+
 /** One line for the cells' text, with the row's other controls under it. @type {(block: Block, place: number) => void} */
 function shapeRow(block, place) {
   /** @type {Line[]} */
@@ -115,7 +126,7 @@ function shapeRow(block, place) {
   const refs = [];
   /** @type {string[]} */
   const texts = [];
-  for (const cell of block.items) {
+  for (const cell of cellsOf(block)) {
     const { lines } = 'items' in cell ? flatten(cell) : { lines: [cell] };
     if (lines.length > MOST_LINES_IN_A_ROW || lines.some((line) => line.kind === Kind.heading || line.kind === Kind.frame || line.isRow))
       return;
@@ -155,7 +166,7 @@ function shapeRoleless(sheet, role, hint) {
   if (hint === 'clickable' && block.controls && !hasText) return false;
   if (hint === 'listens') {
     // Frameworks listen on whole regions. Only a small box, or a row, is itself the thing to click.
-    const isRow = role === 'row' || role === 'listitem';
+    const isRow = role === 'listitem' || (role === 'row' && !lines[0]?.refs?.some((ref) => ref.role !== 'link'));
     const wraps = block.controls > 0 ? !(isRow && hasText) : lines.length > 4 || lines.some((line) => line.text.length > 2 * LONGEST_NAME);
     if (wraps || LIVE.has(role) || role === 'tabpanel' || el.localName === 'pre') return false;
   }

@@ -27,7 +27,7 @@ import { beginAction } from './quiet.js';
 import { acted, entryOf } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
 import { chooseScroller, drawnBelow, holderOf, move, positionOf } from './scroll.js';
-import { checkedOf, isDisabled, isReadOnly } from './states.js';
+import { checkedOf, isDisabled, isNativeField, isReadOnly } from './states.js';
 import { held, isShown, mention, resolve } from './targets.js';
 
 /** @import {Target} from './targets.js' */

@@ -9,7 +9,7 @@ import { forgetLabels } from './names.js';
 import { mayBeDecorated, pseudoText, scanRoot } from './pseudo.js';
 import { reconcile } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
-import { shape, TALL } from './shapes.js';
+import { isCell, shape, TALL } from './shapes.js';
 import { frameAround, inside, isCollapsed, placed, reaches, screenBox, unclipped } from './visibility.js';
 import { changed, keepAnEyeOn, observe } from './watch.js';
 import { Writer } from './writer.js';
@@ -152,7 +152,7 @@ export class Walk {
     }
     writer.sheet = parent;
     if (!this.options.partial) blocks.set(el, block);
-    this.append(block, tag);
+    this.append(block);
   }
 
   /** Reuses a block that is off screen, or leaves it for later if the budget is spent.
@@ -180,15 +180,15 @@ export class Walk {
     }
     if (!block) return false;
     writer.flush();
-    this.append(block, el.localName);
+    this.append(block);
     return true;
   }
 
-  /** @param {Block} block @param {string} tag */
-  append(block, tag) {
+  /** @param {Block} block */
+  append(block) {
     const parent = this.writer.sheet.block;
     // An empty cell keeps its column.
-    const kept = block.items.length || block.gap || tag === 'td' || tag === 'th' || /cell|header/.test(attr(block.el, 'role') ?? '');
+    const kept = block.items.length || block.gap || isCell(block.el);
     if (kept) parent.items.push(block);
     parent.controls += block.controls;
   }
