@@ -76,7 +76,7 @@ func isLayout(table *html.Node) bool {
 	})
 }
 
-// table adds a table as a full grid: a cell that spans several places stands in each.
+// table adds a table as a full grid. A cell that spans several places stands in each, unless it is all of its row.
 func (b *builder) table(table *html.Node) {
 	for _, child := range dom.AllChildElements(table) {
 		if child.Data == "caption" {
@@ -111,7 +111,7 @@ func (b *builder) table(table *html.Node) {
 					grid[y+dy], taken[y+dy] = append(grid[y+dy], make([]string, short)...), append(taken[y+dy], make([]bool, short)...)
 				}
 				for dx := range across {
-					if taken[y+dy][x+dx] = true; dx+dy == 0 || len(text) <= longestRepeated {
+					if taken[y+dy][x+dx] = true; dx+dy == 0 || len(text) <= longestRepeated && (dx == 0 || len(cells) > 1 || y < headers) {
 						grid[y+dy][x+dx] = text
 					}
 				}

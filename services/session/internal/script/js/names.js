@@ -101,11 +101,19 @@ function nativeName(el, naming) {
       return /^(?:none|presentation)$/.test(attr(el, 'role') ?? '') ? '' : (attr(el, 'alt') ?? '');
     case 'svg':
       return el.querySelector(':scope > title')?.textContent ?? '';
+    case 'use':
+      return symbolOf(el)?.querySelector(':scope > title')?.textContent ?? '';
     case 'table':
       return el === naming.root ? '' : (el.querySelector(':scope > caption')?.textContent ?? '');
     default:
       return el === naming.root && el.localName.includes('-') ? labelText(el, naming) : '';
   }
+}
+
+/** What an SVG `use` draws from its own document. @type {(use: Element) => Element | null} */
+function symbolOf(use) {
+  const address = attr(use, 'href') ?? attr(use, 'xlink:href') ?? '';
+  return address.startsWith('#') ? /** @type {Document | ShadowRoot} */ (use.getRootNode()).getElementById(address.slice(1)) : null;
 }
 
 /** @type {(el: Element, naming: Naming) => string} */

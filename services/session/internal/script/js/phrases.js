@@ -75,16 +75,20 @@ function occurrences(el, phrase) {
   return found;
 }
 
+/** Some code editors take keys through a hidden field, and never look at the page's selection. @type {(el: Element) => boolean} */
+const isCaretField = (el) =>
+  (isCodeEditorInput(el) && !isVisible(el)) || ('editContext' in el && Boolean(el.editContext) && !el.textContent);
+
+/** @type {(el: Element) => boolean} */
+const drawsItsSelection = (el) =>
+  getComputedStyle(el).overflow === 'hidden' && [...el.querySelectorAll(':scope > *, :scope > div > textarea')].some(isCaretField);
+
 /** The one place of a phrase in an element, or in the field that it stands for. @type {(el: Element, phrase: string, nth: number) => Phrase} */
 export function findPhrase(el, phrase, nth) {
-  if (isCodeEditorInput(el) && !isVisible(el))
-    throw new Refusal(
-      'wrong_element',
-      `${mention(el)} is a code editor that draws its own selection`,
-      'select with press Shift+ArrowRight',
-    );
   let found = occurrences(el, phrase);
   if (!found.length && isNativeField(fieldOf(el))) found = occurrences(fieldOf(el), phrase);
+  if (isCaretField(el) || found.some(({ holder }) => closest(holder, drawsItsSelection)))
+    throw new Refusal('wrong_element', `${mention(el)} is a code editor that draws its own selection`, 'select with press Shift+ArrowRight');
   if (!found.length)
     throw new Refusal('no_match', `${mention(el)} does not show ${cite(phrase)}`, 'give the phrase as it stands there, in the same case');
   if (nth > found.length)
