@@ -109,6 +109,7 @@ func TestRolesAndNamesAgreeWithChrome(t *testing.T) {
 		pages["/govuk/"+components] = govukPage(t, components)
 		paths = append(paths, "/govuk/"+components)
 	}
+	// NAMES_PAGES names other paths of the library, to try pages that no fix was made for.
 	if others := os.Getenv("NAMES_PAGES"); others != "" {
 		paths = strings.Fields(others)
 	}

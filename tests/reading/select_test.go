@@ -37,7 +37,9 @@ func TestSelectTextInFieldsAndPlainText(t *testing.T) {
 second line</textarea><input id=m type=email value="ada@example.com"><input id=s type=password value=hunter2>
 			<p id=p style="text-transform:uppercase">plain <em>words</em> here</p><p id=n style="user-select:none">not this</p>
 			<x-box><template shadowrootmode=open><div contenteditable aria-label=Inner>in a shadow</div></template></x-box>
-			<input id=f value="taken back" onselect="this.setSelectionRange(0, 0)"><iframe src="{{OTHER}}/frame"></iframe>`,
+			<input id=f value="taken back" onselect="this.setSelectionRange(0, 0)">
+			<div style="overflow:hidden"><div style="height:0;overflow:hidden"><textarea autocapitalize=off spellcheck=false></textarea></div><pre id=code>let x</pre></div>
+			<iframe src="{{OTHER}}/frame"></iframe>`,
 		"/frame": `<input aria-label=Framed value="left right">`,
 	})
 	for _, one := range [][3]string{
@@ -54,5 +56,6 @@ second line</textarea><input id=m type=email value="ada@example.com"><input id=s
 	c.Is("getSelection().toString()", "PLAIN WORDS")
 	c.Fail("no_effect", "select-text", "css=#n", "this")
 	c.Fail("no_effect", "select-text", "css=#f", "back")
+	c.Fail("wrong_element", "select-text", "css=#code", "let")
 	c.Fail("wrong_element", "select-text", "css=#s", "hunter")
 }

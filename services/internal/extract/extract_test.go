@@ -31,6 +31,7 @@ func TestMarkdown(t *testing.T) {
 		`<table><caption>Sums</caption><tr><th rowspan=2>Year<th colspan=2>Sales<tr><th>EU<th>US<tr><th>2030<td colspan=2>none</table>`: "Sums\n\n" +
 			"| Year | Sales / EU | Sales / US |\n|---|---|---|\n| 2030 | none | none |",
 		`<table><tr><th>a<th>b<tr><td>1<td><table><tr><td>x<td>y<tr><td>z</table></table>`: "| a | b |\n|---|---|\n| 1 | x; y<br>z |",
+		`<table><tr><th>a<th>b<tr><td colspan=2>group</table>`:                             "| a | b |\n|---|---|\n| group |  |",
 		`<ol><li>one<li>two<table><tr><th>a<th>b</table></ol>`:                             "1. one\n\n2. two\n\n| a | b |\n|---|---|",
 	} {
 		if got := markdown(t, source, false); got != want {

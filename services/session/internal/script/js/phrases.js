@@ -88,7 +88,11 @@ export function findPhrase(el, phrase, nth) {
   let found = occurrences(el, phrase);
   if (!found.length && isNativeField(fieldOf(el))) found = occurrences(fieldOf(el), phrase);
   if (isCaretField(el) || found.some(({ holder }) => closest(holder, drawsItsSelection)))
-    throw new Refusal('wrong_element', `${mention(el)} is a code editor that draws its own selection`, 'select with press Shift+ArrowRight');
+    throw new Refusal(
+      'wrong_element',
+      `${mention(el)} is a code editor that draws its own selection`,
+      'select with press Shift+ArrowRight',
+    );
   if (!found.length)
     throw new Refusal('no_match', `${mention(el)} does not show ${cite(phrase)}`, 'give the phrase as it stands there, in the same case');
   if (nth > found.length)
