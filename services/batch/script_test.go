@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats-server/v2/server"
+
 	"github.com/tabrail/tabrail/bus"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/configs"
@@ -56,7 +58,7 @@ func TestEveryOperationIsAStep(t *testing.T) {
 			subject = bus.OpSubject(spec.Service, spec.Name)
 		}
 		for _, subject := range []string{subject, bus.ControlSubject(spec.Service)} {
-			if !slices.ContainsFunc(allowed, func(rule string) bool { return strings.HasPrefix(subject, strings.TrimSuffix(rule, ">")) }) {
+			if !slices.ContainsFunc(allowed, func(rule string) bool { return server.SubjectMatchesFilter(subject, rule) }) {
 				t.Errorf("batch.jsonc does not allow %s", subject)
 			}
 		}
