@@ -16,7 +16,8 @@ import (
 
 // authenticator gives each process its own credential and only the subjects that it needs.
 type authenticator struct {
-	secret []byte
+	secret     []byte
+	secretPath string
 	// admitWorker is nil if no worker may join.
 	admitWorker func(server.ClientAuthentication) bool
 
@@ -97,7 +98,12 @@ func (a *authenticator) Check(client server.ClientAuthentication) bool {
 		return a.admitWorker != nil && a.admitWorker(client)
 	}
 	if user := client.GetOpts().Username; user == bus.ClientUser || user == ops.KernelService {
-		return presents(client, bus.CredentialFor(a.secret, user))
+		if presents(client, bus.CredentialFor(a.secret, user)) {
+			return true
+		}
+		// Commands go by the file, and damage to it must not lock them out of a running kernel.
+		current, err := secretAt(a.secretPath)
+		return err == nil && presents(client, bus.CredentialFor(current, user))
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()

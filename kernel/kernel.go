@@ -100,7 +100,7 @@ func (at *site) openBus(fingerprint string, workers configs.Workers, join *Join)
 	if err != nil {
 		return err
 	}
-	at.auth = &authenticator{secret: secret}
+	at.auth = &authenticator{secret: secret, secretPath: at.home.Secret()}
 	options, door := brokerOptions(at.home, fingerprint, at.auth), &hub{}
 	switch {
 	case join != nil:

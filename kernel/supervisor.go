@@ -220,6 +220,12 @@ func (s *supervisor) states() (states []ops.ServiceState) {
 }
 
 func (s *supervisor) problems() (problems []string) {
+	config, _ := configs.Load(s.home) // its other faults stop the commands that need it
+	for _, name := range slices.Sorted(maps.Keys(config.Replicas)) {
+		if g := s.find(name); g == nil || g.manifest.Single && config.Replicas[name] > 1 {
+			problems = append(problems, "replicas."+name+" in the config has no effect: no service of that name can have replicas")
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(s.broken)) {

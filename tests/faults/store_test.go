@@ -27,6 +27,9 @@ func TestDamagedStoreLosesNoTab(t *testing.T) {
 		}
 	}
 
+	c.Put("run/secret", "rubbish")
+	c.Has(c.Run("snapshot"), `value="kept"`)
+
 	// The session service still knows the record, and puts it back.
 	kill(c, "kernel")
 	scramble()

@@ -114,9 +114,10 @@ func TestWrongPluginsAreNamed(t *testing.T) {
 		"greedy":  {`"uses": ["shutdown"]`, "no operation"},
 	} {
 		c.Put("plugins/"+name+"/plugin.jsonc", `{"version": 1, "command": ["true"], `+wrong.rest+"}")
-		c.Has(c.Fail("invalid_config", name, "--any"), wrong.want)
+		c.Has(c.Fail("invalid_config", name, "--help"), wrong.want)
 	}
-	c.Has(c.Run("services"), "service session running", "! ", "typo")
+	c.Put("config.jsonc", `{"replicas": {"sesion": 2, "relay": 2}}`)
+	c.Has(c.Run("services"), "service session running", "typo", "! replicas.sesion", "! replicas.relay")
 	c.Has(c.Fail("invalid_config", "doctor"), "FAIL plugin typo")
 }
 

@@ -23,8 +23,11 @@ func (call *invocation) addPlugins(root *cobra.Command) {
 	for name, why := range plugins.Broken {
 		if ops.CheckName(name) == nil && !slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == name || c.HasAlias(name) }) {
 			root.AddCommand(&cobra.Command{
-				Use: name, Hidden: true, FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-				RunE: func(*cobra.Command, []string) error { return why },
+				Use: name, Hidden: true, DisableFlagParsing: true,
+				RunE: func(_ *cobra.Command, args []string) error {
+					call.output.sniff(args)
+					return why
+				},
 			})
 		}
 	}
