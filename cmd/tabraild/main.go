@@ -31,6 +31,7 @@ func main() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
+	trimAfterBursts()
 	err := run(os.Args[1:])
 	if err == nil {
 		return

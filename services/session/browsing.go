@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	cdppage "github.com/chromedp/cdproto/page"
+	cdpruntime "github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/tabrail/tabrail/bus/cdp"
@@ -61,6 +62,7 @@ func setup(headless bool) []ops.Command {
 	commands := []cdp.Command{
 		cdp.With(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script.Early(), WorldName: script.World}),
 		cdp.With(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script.Hooks()}),
+		cdp.With(cdpruntime.AddBinding, cdpruntime.AddBindingParams{Name: script.Heartbeat, ExecutionContextName: script.World}),
 	}
 	if headless {
 		commands = append(commands, act.HoldChoosers(true),

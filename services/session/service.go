@@ -49,7 +49,7 @@ func Start(host *service.Host) (service.Service, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &sessions{host: host, store: &store{conn: host.Conn}, stop: stop, slots: map[string]*slot{}}
 	// The first open needs these, and has a browser to wait for anyway.
-	go func() { script.Hooks(); script.Early(); script.API() }()
+	go script.Prepare()
 	host.Conn.Watch(ops.RelayService, func(bus.Loss) { s.recalled.Store(false) })
 	host.Conn.Watch(bus.Hub, s.afterOutage)
 	go s.sweep(ctx)

@@ -31,6 +31,10 @@ func TestFillTakesOrRefuses(t *testing.T) {
 		"keys only":      {html: `<input id="f" onbeforeinput="return false" onkeydown="if (/^\d$/.test(event.key)) value += event.key">`, text: "123", value: "123"},
 		"floating label": {html: `<div style="position:relative"><input id="f"><span style="position:absolute;inset:0">Name</span></div>`, text: "x", value: "x"},
 		"thief":          {html: `<input id="f" onfocus="setTimeout(() => g.focus())"><input id="g" oninput="say('leaked')">`, text: "x", reason: "no_effect"},
+		"clamped":        {html: `<input id="f" onchange="value = Math.min(10, value)">`, text: "50", value: "10", reason: "no_effect"},
+		"password case":  {html: `<input id="f" type="password" oninput="value = value.toLowerCase()">`, text: "SeCret", value: "secret", reason: "no_effect"},
+		"until focus":    {html: `<input id="f" readonly onfocus="this.removeAttribute('readonly')">`, text: "x", value: "x"},
+		"drawn boxes":    {html: `<div style="position:relative"><input id="f" style="opacity:0;position:absolute;height:30px"><div style="height:30px">_ _</div></div>`, text: "12", value: "12"},
 		"select":         {html: `<select id="f"><option>A<option value="b">Big</select>`, text: "big", value: "b"},
 		"missing option": {html: `<select id="f"><option>A<option disabled>B</select>`, text: "B", value: "A", reason: "disabled]"},
 	} {
@@ -58,9 +62,28 @@ func TestFillManyFieldsSaysHowFarItGot(t *testing.T) {
 	p.Has(p.Fail("disabled, partly done", "fill", p.ref(`textbox "A"`), "two", p.ref(`textbox "D"`), "x"), "done: filled "+p.ref(`textbox "A"`), `value="two"`)
 }
 
+func TestFillCommitsOnceAndChecksEveryFieldAtTheEnd(t *testing.T) {
+	p := open(t, `<input id="a" onchange="say(value)"><input id="b"><input id="c" onblur="value = ''">`)
+	p.Run("fill", "css=#a", "3")
+	p.said("3")
+	p.Run("fill", "css=#b", "x")
+	p.Is("said.join()", "3")
+	p.Has(p.Fail("no_effect, partly done", "fill", "css=#c", "lost", "css=#b", "y"), `not "lost"`)
+}
+
+func TestSelectIsNotFooledByText(t *testing.T) {
+	p := open(t, `<div><span>Express</span> is fastest. <div id="a" role="combobox" onclick="l.hidden = false">Standard</div></div>
+		<div id="b" role="combobox" onclick="m.hidden = false">Pro Plus</div><input id="c" role="combobox" oninput="n.hidden = false">
+		<ul role="listbox" id="l" hidden onclick="a.textContent = event.target.textContent; hidden = true"><li role="option">Express</ul>
+		<ul role="listbox" id="m" hidden onclick="hidden = true"><li role="option">Pro</ul><ul role="listbox" id="n" hidden><li role="option">Oslo</ul>`)
+	p.Has(p.Run("select", "css=#a", "Express"), `value="Express"`)
+	p.Fail("no_effect", "select", "css=#b", "Pro")
+	p.Fail("no_effect", "select", "css=#c", "Oslo")
+}
+
 func TestTyping(t *testing.T) {
 	p := open(t, `<form onsubmit="say('sent ' + q.value); return false"><input id="q" type="email" value="ab" aria-label="Q"></form>
-		<div contenteditable aria-label="Note" id="n"><p>One</p><p>Two</p></div><input aria-label="Digits" onkeydown="return /\d/.test(event.key)">
+		<div contenteditable aria-label="Note" id="n"><p>One</p><p>Two</p></div><input aria-label="Digits" onkeydown="return /\d|Back/.test(event.key)">
 		<input aria-label="Short" maxlength="4">
 		<div id="otp" oninput="event.target.nextElementSibling?.focus()"><input maxlength="1" aria-label="First"><input maxlength="1"><input maxlength="1"></div>`)
 	p.Run("type", p.ref(`textbox "Q"`), "@c", "--submit")
@@ -70,7 +93,8 @@ func TestTyping(t *testing.T) {
 	p.Is("n.innerHTML", "<p>One</p><p>Two!</p>")
 	p.Fail("no_effect", "type", p.ref(`textbox "Digits"`), "abc")
 	p.Fail("no_effect", "type", p.ref(`textbox "Digits"`), "1a2")
-	p.Fail("no_effect", "type", p.ref(`textbox "Short"`), "abcdef")
+	p.Fail("no_effect", "type", p.ref(`textbox "Digits"`), "12.50", "--clear")
+	p.Fail("no_effect", "type", p.ref(`textbox "Short"`), "abcdef,")
 	p.Run("type", p.ref(`textbox "First"`), "123")
 	p.Is("[...otp.children].map(box => box.value).join()", "1,2,3")
 }

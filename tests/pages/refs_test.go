@@ -84,6 +84,15 @@ func TestTimesThatTellRowsApartAreNoClock(t *testing.T) {
 	p.Fail("stale_ref", "click", p.ref(`button "Book"`))
 }
 
+func TestARowThatMeansSomethingElseIsStale(t *testing.T) {
+	p := open(t, `<ul><li><b id="s">Slot 10:30</b> <button>Book</button><li>Other 11:00 <button>Book</button></ul>
+		<ul><li><b id="n">Alice</b> <button onclick="n.textContent = 'Bob'">Remove</button></ul>`)
+	p.Run("eval", `s.textContent = 'Slot 16:45'`)
+	p.Fail("stale_ref", "click", p.ref(`button "Book"`))
+	p.Run("click", p.ref(`button "Remove"`))
+	p.Fail("stale_ref", "click", p.ref(`button "Remove"`))
+}
+
 func TestTwinsThatAreRedrawnGoStale(t *testing.T) {
 	p := open(t, `<div id="d"><button>Add</button><button>Add</button></div>`)
 	p.Run("eval", "d.innerHTML += ''")

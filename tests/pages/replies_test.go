@@ -118,7 +118,7 @@ func TestLeavingAnEditedPage(t *testing.T) {
 
 func TestAPopupBecomesCurrentAndGivesWayToItsOpener(t *testing.T) {
 	p := openSite(t, harness.Pages{
-		"/": `<button onclick="open('{{OTHER}}/login', '', 'width=400,height=300')">Sign in</button><button onclick="open().document.write('<h1>Written</h1>')">Blank</button>
+		"/": `<button onclick="window.open('{{OTHER}}/login', '', 'width=400,height=300')">Sign in</button><button onclick="window.open().document.write('<h1>Written</h1>')">Blank</button>
 			<script>onmessage = e => document.body.append(e.data)</script>`,
 		"/login": `<button onclick="opener.postMessage('Welcome', '*'); window.close()">Allow</button>`,
 	}, nil)
@@ -132,7 +132,7 @@ func TestAPopupBecomesCurrentAndGivesWayToItsOpener(t *testing.T) {
 
 func TestDownloadsNeverOverwrite(t *testing.T) {
 	p := openSite(t, harness.Pages{"/": `<a href="/report">Plain</a> <a href="/report" target="_blank">Tab</a>
-		<button onclick="Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['a,b'])), download: 'made.csv'}).click()">Made</button>`}, api)
+		<button onclick="Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'made.csv'}).click()">Made</button>`}, api)
 	seen := map[string]bool{}
 	for _, command := range [][]string{{"click", p.ref(`link "Plain"`)}, {"click", p.ref(`link "Tab"`)}, {"click", p.ref(`button "Made"`)}, {"open", p.site.URL + "/report"}} {
 		reply := p.Run(command...)

@@ -52,6 +52,11 @@ var invisible = map[string]string{
 	"nthChild":      `<p class="second-hidden"><span>i</span><span>%s</span></p>`,
 	"sibling":       `<p class="after-b"><i>j</i><b>k</b><i>%s</i></p>`,
 	"attribute":     `<p><u data-state="on">l</u><u data-state="off">%s</u></p>`,
+	"faintTwice":    `<div style="opacity:.1"><p style="opacity:.1">%s</p></div>`,
+	"whiteLink":     `<a href="#x" style="color:#fff">%s</a>`,
+	"dots":          `<p style="-webkit-text-security:disc">%s</p>`,
+	"clearSVG":      `<svg width="99" height="20"><text y="14" fill="transparent">%s</text></svg>`,
+	"wideInset":     `<p style="clip-path:inset(0 0 0 9999px)">%s</p>`,
 	"byID":          `<p><s id="kept">m</s><s id="gone">%s</s></p>`,
 }
 
@@ -72,6 +77,8 @@ var visible = map[string]string{
 	"generated":    `<p class="generated" data-text="%s"></p>`,
 	"svgText":      `<svg width="200" height="20"><text y="14">%s</text></svg>`,
 	"lazyLayout":   `<div style="content-visibility:auto;margin-top:2000px">%s</div>`,
+	"inverted":     `<p style="color:#fff;filter:invert(1)">%s</p>`,
+	"suggested":    `<input list="l"><datalist id="l"><option value="%s"></datalist>`,
 	"lockedValue":  `<select disabled><option>%s</option></select>`,
 }
 
@@ -129,6 +136,26 @@ if x:
 	p.Lacks(p.Run("snapshot", "-i"), "Already", "Milk")
 	p.Has(p.Run("snapshot", "-i"), "\n"+`[r1] link "Sign in"`+"\n")
 	p.Lacks(p.Run("snapshot", "--ref", "css=table"), "Email", "Milk")
+}
+
+func TestWordsThatAPersonReadsApartStayApart(t *testing.T) {
+	p := open(t, `<meta name="color-scheme" content="dark"><p>$19<sup>99</sup> <s>$25</s></p><p><span style="padding-right:30px">Qty 1</span><span>25 EUR</span></p>
+		<p>un<b>believ</b>able</p><p style="color:#121212">Dark on dark</p>`)
+	p.Has(p.look, "$19^99 ~~$25~~", "Qty 1 25 EUR", "unbelievable")
+	p.Lacks(p.look, "Dark on dark")
+}
+
+func TestWhatIsDrawnOverAModalIsShown(t *testing.T) {
+	p := open(t, `<div style="position:fixed;inset:0;background:#0008"><div role="dialog" aria-modal="true" style="margin:99px;background:#fff">Form</div></div>
+		<div><p>Footer</p><div style="position:fixed;bottom:0;z-index:9">Upload failed</div></div>`)
+	p.Has(p.look, "Form", "Upload failed")
+	p.Lacks(p.look, "Footer")
+}
+
+func TestAnEmptiedDocumentIsAnEmptyPage(t *testing.T) {
+	p := open(t, `<button onclick="document.open()">Wipe</button>`)
+	p.Run("click", p.ref(`button "Wipe"`))
+	p.Lacks(p.again(), "Wipe")
 }
 
 func TestAModalHidesThePageAndABannerDoesNot(t *testing.T) {

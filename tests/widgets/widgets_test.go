@@ -103,6 +103,16 @@ func TestCodeMirror(t *testing.T) {
 	c.Is("view.state.doc.toString()", "f(a) {\n  return [1];\n} // done")
 }
 
+func TestCodeMirrorWithAHiddenField(t *testing.T) {
+	c, look := open(t, `<link rel="stylesheet" href="/npm/codemirror5/lib/codemirror.css"><script src="/npm/codemirror5/lib/codemirror.js"></script>
+		<body><script>var editor = CodeMirror(document.body, {value: 'let old = 1;\nold++;'})</script>`, "", "let old")
+	field := c.Ref(look, "textbox")
+	c.Run("type", field, " // more")
+	c.Is("editor.getValue()", "let old = 1;\nold++; // more")
+	c.Run("fill", field, "first\nsecond")
+	c.Is("editor.getValue()", "first\nsecond")
+}
+
 func TestAGGrid(t *testing.T) {
 	c, look := open(t, `<script src="/npm/ag-grid-community/dist/ag-grid-community.min.js"></script><div id="g" style="height:600px"></div>
 		<script>var grid = agGrid.createGrid(g, {columnDefs: [{field: 'invoice'}, {field: 'amount', editable: true}], rowHeight: 24,

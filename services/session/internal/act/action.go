@@ -211,8 +211,12 @@ var errAgain = errors.New("again")
 // Patiently tries until the page's refusal is one that will not pass, or has lasted too long.
 func Patiently(ctx context.Context, try func() error) error {
 	deadline := time.Now().Add(readyLimit)
+	var last error
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
 		err := try()
+		if last != nil && errors.Is(err, context.DeadlineExceeded) {
+			return last
+		}
 		refusal, refused := errors.AsType[*page.Refusal](err)
 		switch again := errors.Is(err, errAgain); {
 		case again && time.Now().After(deadline):
@@ -228,6 +232,7 @@ func Patiently(ctx context.Context, try func() error) error {
 			}
 			return cause
 		}
+		last = err
 	}
 }
 

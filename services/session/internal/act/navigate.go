@@ -19,8 +19,6 @@ import (
 )
 
 const (
-	// A page that takes longer than this to parse is shown as far as it has got.
-	parseLimit = 5 * time.Second
 	// Scripts that run on load often draw part of the page, but one slow picture must not hold it up.
 	loadPatience = 300 * time.Millisecond
 	// As a page loads it sets many timers that draw nothing. Longer ones count only while it looks unfinished.
@@ -209,12 +207,16 @@ func (a *Action) land(ctx context.Context) (ops.ActionOut, error) {
 		a.tab.ForgetNotes()
 		return ops.ActionOut{Navigated: true, FinalURL: redact.Text(state.URL), Notes: []string{unreachable(state.URL, state.Failure, state.Status).Error()}}, nil
 	}
-	patience := parseLimit
+	patience := tab.ParseLimit
 	if deadline, ok := ctx.Deadline(); ok {
 		patience = min(patience, time.Until(deadline)/2)
 	}
-	a.Page.Prepare(ctx)
-	if a.tab.Await(ctx, patience, func(s tab.State) bool { return s.Parsed }) {
+	// Laying out the whole of a huge page keeps the browser busy for seconds, so its start is looked at before that.
+	if look, err := a.Page.Snapshot(ctx, page.Request{Budget: a.Budget, IfCrowded: patience}); !errors.Is(err, page.ErrNotCrowded) {
+		return asReply(a.Page, look), err
+	}
+	parsed := func(s tab.State) bool { return s.Parsed }
+	if a.tab.Await(ctx, patience-time.Since(state.Committed), parsed) {
 		a.tab.Await(ctx, loadPatience, func(s tab.State) bool { return s.Loaded })
 		a.timers = loadTimers
 		if _, err := a.settle(ctx); err != nil {
@@ -238,7 +240,11 @@ func (a *Action) land(ctx context.Context) (ops.ActionOut, error) {
 
 func firstLook(ctx context.Context, stage Stage, p *page.Page) (ops.ActionOut, error) {
 	look, err := p.Snapshot(ctx, page.Request{Budget: stage.Budget})
+	return asReply(p, look), err
+}
+
+func asReply(p *page.Page, look ops.SnapshotOut) ops.ActionOut {
 	return ops.ActionOut{
 		TargetID: p.Tab.ID, Navigated: true, FinalURL: look.URL, Title: look.Title, Status: p.Tab.State().Status, Content: look.Text(),
-	}, err
+	}
 }

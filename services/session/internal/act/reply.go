@@ -28,7 +28,7 @@ const (
 func (a *Action) reply(ctx context.Context) (out ops.ActionOut, err error) {
 	for {
 		state := a.tab.State()
-		switch {
+		switch out, err = (ops.ActionOut{}), nil; {
 		case ctx.Err() != nil:
 			return out, context.Cause(ctx)
 		case state.Crashed:

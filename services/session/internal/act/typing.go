@@ -194,7 +194,7 @@ func (a *Action) typeInto(ctx context.Context, target page.Target, text string, 
 		return err
 	}
 	strokes := a.Keyboard.Strokes(text)
-	if !f.CaretPlaced && f.Was != "" && text != "" {
+	if !f.CaretPlaced && text != "" {
 		strokes = append([][]cdp.Command{a.Keyboard.ToEnd()}, strokes...)
 	}
 	// A line break may send the text and leave the field as empty as it was.

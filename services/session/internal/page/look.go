@@ -73,12 +73,14 @@ type Gaze struct {
 	Budget int
 	// Quiet looks reuse what has not changed, and leave the changes to be told by a later reply.
 	Quiet bool
+	// IfCrowded waits this long at most for the document to be parsed, and looks only if it grows huge before that.
+	IfCrowded time.Duration
 	// Within limits the look to one element.
 	Within *Target
 }
 
-// Prepare installs the script while the document is still loading. An error will come up again in the next call.
-func (p *Page) Prepare(ctx context.Context) { _ = p.Main().enter(ctx) }
+// ErrNotCrowded ends a look that was wanted only of a huge page.
+var ErrNotCrowded = errors.New("the page is of a usual size")
 
 // Look walks the page and its frames.
 func (p *Page) Look(ctx context.Context, gaze Gaze) (Sight, error) {
@@ -86,9 +88,14 @@ func (p *Page) Look(ctx context.Context, gaze Gaze) (Sight, error) {
 	f := p.Main()
 	var a *answer
 	var err error
-	if gaze.Within != nil {
+	switch {
+	case gaze.IfCrowded > 0:
+		if a, err = f.ask(ctx, "glimpse", Options{"budget": gaze.Budget, "limitMs": gaze.IfCrowded.Milliseconds()}); err == nil && a.Value == nil {
+			err = ErrNotCrowded
+		}
+	case gaze.Within != nil:
 		f, a, err = p.find(ctx, *gaze.Within, "look", Options{"quiet": true})
-	} else {
+	default:
 		a, err = f.look(ctx, options, gaze.Quiet)
 	}
 	if err != nil {

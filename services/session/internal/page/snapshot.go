@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tabrail/tabrail/bus/fault"
@@ -23,6 +24,8 @@ type Request struct {
 	ControlsOnly bool
 	Within       *Target
 	Cursor       string
+	// IfCrowded is as in Gaze.
+	IfCrowded time.Duration
 }
 
 // Snapshot looks at the page and words the answer.
@@ -31,7 +34,7 @@ func (p *Page) Snapshot(ctx context.Context, request Request) (ops.SnapshotOut, 
 	if request.Cursor != "" && (err != nil || from < 0) {
 		return ops.SnapshotOut{}, fault.New(fault.Usage, "%q is not a cursor", request.Cursor).Hint("use the one at the end of the last snapshot")
 	}
-	gaze := Gaze{Within: request.Within, Quiet: request.Cursor != ""}
+	gaze := Gaze{Within: request.Within, Quiet: request.Cursor != "", IfCrowded: request.IfCrowded}
 	if !request.ControlsOnly && request.Cursor == "" {
 		gaze.Budget = request.Budget
 	}

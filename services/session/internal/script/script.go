@@ -5,6 +5,8 @@ import (
 	"embed"
 	"fmt"
 	"path"
+	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -15,6 +17,9 @@ var sources embed.FS
 
 // World is the name of the isolated world.
 const World = "tabrail"
+
+// Heartbeat is the function by which a long walk says that it is tabrail that keeps the page busy.
+const Heartbeat = "tabrailHeartbeat"
 
 // The scripts. Each is bundled once.
 var (
@@ -30,6 +35,15 @@ var (
 	// ToPlain is a function that makes its receiver fit for JSON.
 	ToPlain = sync.OnceValue(func() string { return "function(){" + bundle("plain.js", "m") + "return m.toPlain(this)}" })
 )
+
+// Prepare bundles the scripts that every session needs, and hands back the memory that the bundler has pooled.
+func Prepare() {
+	Hooks()
+	Early()
+	API()
+	runtime.GC() // a pool lets go at the second collection
+	debug.FreeOSMemory()
+}
 
 // bundle panics on an error, which only a broken build can have.
 func bundle(entry, exportAs string) string {

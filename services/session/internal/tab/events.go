@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/tabrail/tabrail/bus/cdp"
 	"github.com/tabrail/tabrail/bus/ops"
@@ -75,6 +76,7 @@ func (s *Set) pageHandlers() []cdp.Handler {
 		on(s, page.FileChooserOpened.Method, func(t *Tab, from cdp.Target, event page.EventFileChooserOpened) {
 			t.state.Chooser = &Chooser{Target: from, Input: event.BackendNodeID, Multiple: event.Mode == "selectMultiple"}
 		}),
+		on(s, runtime.BindingCalled.Method, func(t *Tab, _ cdp.Target, _ proto.Empty) { t.state.Heartbeat = time.Now() }),
 		on(s, input.DragIntercepted.Method, func(t *Tab, _ cdp.Target, event input.EventDragIntercepted) { t.state.Drag = event.Data }),
 		on(s, inspector.TargetCrashed.Method, func(t *Tab, from cdp.Target, _ proto.Empty) { t.state.Crashed = t.state.Crashed || from == t.Main }),
 		on(s, inspector.TargetReloadedAfterCrash.Method, func(t *Tab, from cdp.Target, _ proto.Empty) { t.state.Crashed = t.state.Crashed && from != t.Main }),
@@ -111,7 +113,7 @@ func (t *Tab) committed(from cdp.Target, event frameNavigated) {
 	}
 	t.rest()
 	restored := event.Type == "BackForwardCacheRestore"
-	t.state.Document++
+	t.state.Document, t.state.Committed = t.state.Document+1, time.Now()
 	t.state.URL, t.state.Parsed, t.state.Loaded, t.state.Frozen = frame.URL+frame.URLFragment, restored, restored, false
 	t.state.Status, t.state.Failure = t.traffic.arrive(frame.LoaderID)
 	if frame.UnreachableURL != "" {

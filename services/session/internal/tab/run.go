@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/tabrail/tabrail/bus/cdp"
@@ -18,6 +20,9 @@ import (
 const (
 	// FrozenAfter is how long a page may leave a ping unanswered.
 	FrozenAfter = 4500 * time.Millisecond
+	// ParseLimit is how long a document is given to be parsed before it is taken as far as it has got.
+	ParseLimit  = 5 * time.Second
+	layoutLimit = 30 * time.Second
 	pingEvery   = 200 * time.Millisecond
 	// A page may ask for a navigation that never starts: to a mailto: link, or one that a script cancels.
 	requestLapse = 500 * time.Millisecond
@@ -113,8 +118,14 @@ var PingCommand = cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: 
 func (t *Tab) Ping(ctx context.Context, sent *cdp.Pending, patience time.Duration) error {
 	ctx, stop := t.Staying(ctx)
 	defer stop()
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, ErrFrozen)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer time.AfterFunc(patience, func() {
+		for ctx.Err() == nil && t.hasExcuse(ctx, patience) {
+			t.Await(ctx, pingEvery, func(State) bool { return false })
+		}
+		cancel(ErrFrozen)
+	}).Stop()
 	err := sent.Wait(ctx, nil)
 	frozen := errors.Is(err, ErrFrozen) && t.State().Dialog == nil
 	if frozen || err == nil {
@@ -124,6 +135,21 @@ func (t *Tab) Ping(ctx context.Context, sent *cdp.Pending, patience time.Duratio
 		return ErrFrozen
 	}
 	return nil
+}
+
+// hasExcuse reports whether a silent page is busy with tabrail's own walk, or with laying out a large new document.
+func (t *Tab) hasExcuse(ctx context.Context, patience time.Duration) bool {
+	state := t.State()
+	if time.Since(state.Heartbeat) < patience {
+		return true
+	}
+	if time.Since(state.Committed) > layoutLimit {
+		return false
+	}
+	// This command interrupts a running script, and nothing else.
+	ctx, cancel := context.WithTimeout(ctx, pingEvery)
+	defer cancel()
+	return errors.Is(t.Main.Batch(ctx, cdp.With(performance.GetMetrics, proto.Empty{})), context.DeadlineExceeded)
 }
 
 // Arrive waits for a navigation that is under way, and reports whether the tab has come to rest.
@@ -155,6 +181,9 @@ func (t *Tab) OnDocument(ctx context.Context, work func(ctx context.Context) err
 		}
 		watched, unwatch := t.Watched(ctx, FrozenAfter)
 		staying, leave := t.Staying(watched)
+		if state := t.State(); !state.Parsed {
+			t.Await(staying, ParseLimit-time.Since(state.Committed), func(s State) bool { return s.Parsed })
+		}
 		err := work(staying)
 		leave()
 		unwatch()

@@ -1,5 +1,5 @@
 // Finds the point at which a person would press an element, or the reason why there is none.
-import { isCodeEditorInput, isStyledByLabel } from './controls.js';
+import { editorAround, isCodeEditorInput, isStyledByLabel } from './controls.js';
 import { attr, closest, elementAt, holds, parentOf, rectsOf } from './dom.js';
 import { Refusal } from './markup.js';
 import { openModal } from './modal.js';
@@ -30,8 +30,9 @@ export const pointer = { x: -1, y: -1 };
 /** What a person presses to work the element. @type {(el: Element) => Element} */
 export function surfaceOf(el) {
   if (isStyledByLabel(el)) return labelsOf(el).find(isVisible) ?? el;
-  if (isCodeEditorInput(el) || (roleOf(el) === 'combobox' && el.getBoundingClientRect().width < 8)) {
-    return closest(el, (at) => at.getBoundingClientRect().width > 40 && at.getBoundingClientRect().height > 8) ?? el;
+  if (isCodeEditorInput(el)) return editorAround(el) ?? el;
+  if (roleOf(el) === 'combobox' && (el.getBoundingClientRect().width < 8 || Number(getComputedStyle(el).zIndex) < 0)) {
+    return closest(parentOf(el), (at) => at.getBoundingClientRect().width > 40 && at.getBoundingClientRect().height > 8) ?? el;
   }
   return el;
 }
@@ -40,6 +41,7 @@ export function surfaceOf(el) {
  * @type {(el: Element, surface: Element, hit: Element | null, passive?: boolean) => boolean} */
 export function reachesTarget(el, surface, hit, passive = false) {
   if (el instanceof HTMLAreaElement) return hit === el;
+  if (surface !== el && isCodeEditorInput(el)) return holds(surface, hit);
   const labels = 'labels' in el ? labelsOf(el) : [];
   const isOwn = (/** @type {Element} */ at) => at === el || at === surface || labels.some((label) => label === at);
   const isOther = (/** @type {Element} */ at) => {

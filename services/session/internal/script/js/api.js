@@ -8,10 +8,11 @@ import { drawLabels, eraseLabels } from './labels.js';
 import { Refusal } from './markup.js';
 import { changes, commit, current, look, patience, Question } from './model.js';
 import { verifySelection } from './phrases.js';
-import { blockedSubmit, endAction, nextFrame, quiet } from './quiet.js';
+import { blockedSubmit, endAction, growsCrowded, nextFrame, quiet } from './quiet.js';
 import { acted, countDebuts, forgetDebuts, numberDebuts } from './refs.js';
-import { steps, verify } from './steps.js';
+import { commitField, filled, steps, verify } from './steps.js';
 import { childFrames, Elsewhere, enumerate, held, matches, nearestMatch, resolve } from './targets.js';
+import { changed } from './watch.js';
 
 /** @import {Target} from './targets.js' */
 
@@ -20,10 +21,22 @@ const reports = {
   /** @param {{target?: Target, budget?: number, quiet?: boolean}} options */
   look: ({ target, ...options }) => look(options, target && resolve(target)),
 
+  /** Looks at a page that has grown huge while it is still being parsed. Any question would wait for all the rest.
+   * @param {{budget: number, limitMs: number}} options */
+  async glimpse({ budget, limitMs }) {
+    if (!(await growsCrowded(limitMs))) return {};
+    Object.assign(patience, { listeners: false, nodes: false });
+    const answer = look({ budget });
+    changed.unheard = true;
+    return answer;
+  },
+
   /** Waits until the page is quiet, and saves the round trips of reading the result back and of asking for the changes.
    * @param {Parameters<typeof quiet>[0] & {expected?: import('./steps.js').Expectation, report?: boolean}} options */
   async settle({ expected, report, ...patient }) {
-    const outcome = { verdict: standDown(), pending: await quiet(patient) };
+    const verdict = standDown();
+    if (expected?.value !== undefined) commitField();
+    const outcome = { verdict, pending: await quiet(patient) };
     const answer = { ...(report ? reports.changes({ expected: true }) : {}), outcome };
     try {
       if (expected) methods.verify(expected);
@@ -117,6 +130,7 @@ const api = {
     standDown();
     endAction();
     acted.clear();
+    filled.clear();
     held.el = null;
     if (told) commit();
   },

@@ -6,7 +6,7 @@ import { nameOf } from './names.js';
 import { entryOf, liveEntries } from './refs.js';
 import { roleOf } from './roles.js';
 import { scrollerOf } from './scrollers.js';
-import { checkedOf, isDisabled, optionsOf, shownText } from './states.js';
+import { checkedOf, isDisabled, isNativeField, optionsOf, shownText } from './states.js';
 import { mention } from './targets.js';
 import { isVisible } from './visibility.js';
 
@@ -77,7 +77,11 @@ export function chooseNative(select, wishes) {
 /** The controls that were visible before a list was opened. @type {WeakSet<Element>} */
 let before = new WeakSet();
 
-export function noteClosedState() {
+let valueBefore = '';
+
+/** @type {(list: Element) => void} */
+export function noteClosedState(list) {
+  valueBefore = readField(list) || shownText(list);
   before = new WeakSet(liveEntries().flatMap(({ el }) => (el && isVisible(el) ? [el] : [])));
 }
 
@@ -97,7 +101,9 @@ const isChosen = (option) => attr(option, 'aria-selected') === 'true' || checked
 /** Whether the closed widget shows the label. @type {(el: Element, text: string) => boolean} */
 export function shows(el, text) {
   const wanted = fold(text);
-  if (fold(readField(el)) === wanted) return true;
+  const value = fold(readField(el));
+  if (value === wanted || value.split(/\s*[,;]\s*/).includes(wanted)) return true;
+  if (value && !el.firstElementChild) return false;
   // Widgets draw their value beside an empty input, as text or as tags.
   let depth = 0;
   const isValue = (/** @type {Element} */ at) =>
@@ -107,7 +113,7 @@ export function shows(el, text) {
   );
   let box = el;
   for (
-    let up = parentOf(el);
+    let up = value ? null : parentOf(el);
     up && depth++ < 3 && !others.some((other) => holds(/** @type {Element} */ (up), other)) && up.getBoundingClientRect().height < 120;
     up = parentOf(up)
   )
@@ -145,9 +151,13 @@ export function hasChosen(el, text) {
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].some((option) => labelOf(option) === text);
   const marked = fitting(optionsOf(el), { text }).some(isChosen);
   if (/listbox|radiogroup|tree/.test(roleOf(el))) return marked;
+  // Text that was typed to filter the list is no choice while the option still waits to be picked.
+  if (isNativeField(el) && !el.readOnly && !marked && fold(el.value) === fold(text) && fitting(visibleOptions(el), { text }).length)
+    return false;
+  const value = readField(el) || shownText(el);
   return (
     shows(el, text) ||
-    fold(readField(el) || shownText(el)).includes(fold(text)) ||
+    (value !== valueBefore && fold(value).includes(fold(text))) ||
     (marked && optionsOf(el).some((option) => closest(option, (at) => attr(at, 'aria-multiselectable') === 'true')))
   );
 }

@@ -5,6 +5,7 @@ import { guessName, isTitledIcon } from './icons.js';
 import { flatten, Kind } from './lines.js';
 import { fold, label, REF, squash } from './markup.js';
 import { labelsOf, nameOf } from './names.js';
+import { mayBeDecorated } from './pseudo.js';
 import { claim } from './refs.js';
 import { CONTROL_SELECTOR, FIELDS, isEditor, NAMED_BY_CONTENT, roleOf } from './roles.js';
 import { scrollStates } from './scrollers.js';
@@ -88,6 +89,9 @@ export function writeInline({ writer }, el, look, role, scope) {
     if (name && el.getBoundingClientRect().width > 1) writer.inline(label('img', name));
     return true;
   }
+  // A link whose only content is text that cannot be read is not there for a person, unless a picture stands in.
+  if (!el.firstElementChild && el.textContent && !look.isLegible(el) && look.style.backgroundImage === 'none' && !mayBeDecorated(el, true))
+    return true;
   const { name, isContent } = nameOf(el, role);
   if (holdsControls(el) || (!isContent && !isNamedBy(name, shownText(el)))) return false;
   if (!name && !isVisible(el)) return true;
@@ -134,8 +138,15 @@ export function writeControl(walk, el, look, role, scope) {
 }
 
 /** Code editors take keys through a field of no size at the caret. @type {(el: Element) => boolean} */
-export const isCodeEditorInput = (el) =>
-  el instanceof HTMLTextAreaElement && attr(el, 'autocapitalize') === 'off' && attr(el, 'spellcheck') === 'false';
+export function isCodeEditorInput(el) {
+  if (!(el instanceof HTMLTextAreaElement) || attr(el, 'autocapitalize') !== 'off' || attr(el, 'spellcheck') !== 'false') return false;
+  const editor = editorAround(el);
+  return editor !== null && (el.offsetWidth < 8 || !isVisible(el)) && el.checkVisibility() && isVisible(editor);
+}
+
+/** The box that draws the text of such a field. @type {(el: Element) => Element | null} */
+export const editorAround = (el) =>
+  [parentOf(el), el.parentElement?.parentElement].find((up) => up && up.clientWidth > 40 && up.clientHeight > 8) ?? null;
 
 /** Writes the control that a label stands in for, and returns the scope of the label's content.
  * @type {(walk: Walk, el: HTMLLabelElement, scope: Scope) => Scope} */

@@ -121,9 +121,28 @@ export function mismatch(el, text) {
   return new Refusal('no_effect', `${mention(el)} ${what}`, 'the page changed or refused the value; try the form that it expects');
 }
 
-/** Whether the letters and digits of a typed text are in the value. A comma may have made a tag of what came before.
- * @type {(value: string, typed: string) => boolean} */
-export function showsTyped(value, typed) {
+/** Whether a value shows what was typed after `was`. A mask may have formatted it, and a comma made a tag of its start.
+ * @type {(value: string, was: string, typed: string) => boolean} */
+export function showsTyped(value, was, typed) {
   const letters = (/** @type {string} */ text) => fold(text).replace(/[^\p{L}\p{N}]/gu, '');
-  return letters(value).includes(letters(typed.split(/[,;]/).at(-1) ?? ''));
+  if (fold(value).includes(fold(typed)) || (letters(typed) === fold(typed) && letters(value).includes(letters(typed)))) return true;
+  return [was + typed, typed, typed.split(/[,;]/).at(-1) ?? ''].some((text) => agrees(value, text));
+}
+
+/** The value with which each field has been told of a change. @type {WeakMap<EventTarget, string>} */
+const committed = new WeakMap();
+
+/** @type {(event: Event) => void} */
+function dropRepeat(event) {
+  const field = /** @type {HTMLInputElement} */ (event.target);
+  if (event.isTrusted && committed.get(field) === field.value) event.stopImmediatePropagation();
+  if (event.isTrusted) committed.delete(field);
+}
+
+/** Fires the change that the browser would hold back until the focus leaves, and keeps that one from repeating it.
+ * @type {(field: HTMLInputElement | HTMLTextAreaElement) => void} */
+export function commit(field) {
+  committed.set(field, field.value);
+  field.getRootNode().addEventListener('change', dropRepeat, true);
+  field.dispatchEvent(new Event('change', { bubbles: true }));
 }

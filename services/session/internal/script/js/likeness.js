@@ -6,6 +6,14 @@ const CLOCK =
 /** The text without its times of day and durations. @type {(text: string) => string} */
 export const withoutClocks = (text) => text.replace(CLOCK, '⏱');
 
+/** Whether two texts that differ only in their clocks are a tick or two apart, or say how long ago something was.
+ * @type {(a: string, b: string) => boolean} */
+export function areTicksApart(a, b) {
+  const [before, after] = [a, b].map((text) => text.match(CLOCK) ?? []);
+  const count = (/** @type {string} */ clock) => (clock.match(/\d+/g) ?? []).reduce((sum, part) => sum * 60 + Number(part), 0);
+  return before.every((clock, i) => /ago|now/i.test(clock) || Math.abs(count(clock) - count(after[i] ?? '')) <= 2);
+}
+
 /** @type {(text: string) => string} */
 export const withoutNumbers = (text) => text.replace(/\d+/g, '0');
 

@@ -3,7 +3,18 @@
 import { attr, parentOf } from './dom.js';
 import { roleOf } from './roles.js';
 import { anyOf, digestsOf } from './sheets.js';
-import { blends, CLEAR, containsPaint, hasInk, isBlanked, isTurnedAway, mayBeTransparent, mayHavePictureBehind } from './visibility.js';
+import {
+  blends,
+  CLEAR,
+  canvasColour,
+  containsPaint,
+  FAINT,
+  hasInk,
+  isBlanked,
+  isTurnedAway,
+  mayBeTransparent,
+  mayHavePictureBehind,
+} from './visibility.js';
 
 // With fewer elements, or more selectors to match, sharing costs more than it saves.
 const FEWEST_ELEMENTS = 300;
@@ -20,6 +31,7 @@ const STATEFUL = new Set(['input', 'select', 'textarea', 'option', 'dialog', 'de
 export class Look {
   /** The looks of the children met so far, by their markup. @type {Map<string, Look> | undefined} */
   children;
+  opacity = 1;
   /** @type {string | undefined} */
   #backdrop;
   /** @type {boolean | undefined} */
@@ -28,6 +40,10 @@ export class Look {
   #overflow;
   /** @type {boolean | undefined} */
   #skipsContent;
+  /** @type {string | undefined} */
+  #seam;
+  /** @type {boolean | undefined} */
+  #struck;
   /** @type {boolean | undefined} */
   #clips;
   /** @type {boolean | undefined} */
@@ -47,7 +63,10 @@ export class Look {
     this.display = style.display;
     this.hidden =
       this.display === 'none' || this.display === '' || (this.display !== 'contents' && isBlanked(el, style) && !mayBeTransparent(el));
-    this.visible = !this.hidden && style.visibility === 'visible';
+    const opacity = this.hidden ? 1 : Number(style.opacity);
+    /** With that of its ancestors, leaving out one that is fading in. */
+    this.opacity = (parent?.opacity ?? 1) * (opacity < FAINT ? 1 : opacity);
+    this.visible = !this.hidden && style.visibility === 'visible' && this.opacity >= FAINT;
     this.position = this.hidden ? 'static' : style.position;
     this.cursor = this.hidden ? 'auto' : style.cursor;
     /** The cursor is not merely inherited. @type {boolean} */
@@ -98,6 +117,20 @@ export class Look {
     return this.#skipsContent;
   }
 
+  /** What stands between its text and a word that touches it, since a person would not read the two as one. */
+  get seam() {
+    const { style } = this;
+    const spaced = () =>
+      [style.paddingLeft, style.paddingRight, style.marginLeft, style.marginRight].some((gap) => Number.parseFloat(gap) > 3);
+    this.#seam ??= { super: '^', sub: '_' }[style.verticalAlign] ?? (spaced() ? ' ' : '');
+    return this.#seam;
+  }
+
+  get struck() {
+    this.#struck ??= this.style.textDecorationLine.includes('line-through');
+    return this.#struck;
+  }
+
   get keepsBreaks() {
     this.#keepsBreaks ??= this.style.whiteSpaceCollapse !== 'collapse';
     return this.#keepsBreaks;
@@ -107,8 +140,7 @@ export class Look {
   get backdrop() {
     if (this.#backdrop === undefined) {
       const own = this.style.backgroundColor;
-      const canvas = () => (this.style.colorScheme.includes('dark') ? '' : 'rgb(255, 255, 255)');
-      this.#backdrop = own === 'rgba(0, 0, 0, 0)' ? (this.parent?.backdrop ?? canvas()) : own;
+      this.#backdrop = own === 'rgba(0, 0, 0, 0)' ? (this.parent?.backdrop ?? canvasColour(this.style)) : own;
     }
     return this.#backdrop;
   }

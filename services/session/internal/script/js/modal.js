@@ -1,6 +1,7 @@
 // A modal dialog hides the page behind it.
 import { closest, elementAt, holds, queryAll } from './dom.js';
 import { isVisible } from './visibility.js';
+import { watchedElements } from './watch.js';
 
 const POPUPS =
   '[role=listbox],[role=menu],[role=tooltip],[role=alert],[role=status],[role=dialog],[role=alertdialog],:popover-open,body > *';
@@ -45,5 +46,6 @@ export function layersOf(modal) {
     else if ((!width || !height) && depth) for (const child of el.children) consider(child, depth - 1);
   };
   for (const el of queryAll(POPUPS)) consider(el, 3);
+  for (const el of watchedElements()) if (el.isConnected && /fixed|absolute/.test(getComputedStyle(el).position)) consider(el, 0);
   return layers;
 }

@@ -8,7 +8,7 @@ import { forgetPassing, passingLines } from './passing.js';
 import { scanPage } from './pseudo.js';
 import { isVirtual } from './scrollers.js';
 import { blocks, Walk } from './walk.js';
-import { changed, flushMutations, forgetFingerprints, markSubtree, poll, settle } from './watch.js';
+import { changed, flushMutations, forgetFingerprints, markSubtree, observe, poll, settle } from './watch.js';
 
 /** @import {Block, Listing} from './lines.js' */
 
@@ -16,6 +16,10 @@ import { changed, flushMutations, forgetFingerprints, markSubtree, poll, settle 
 let latest = null;
 /** What the agent has been told. @type {Block | null} */
 let seen = null;
+/** What the last changes led up to. @type {Block | null} */
+let compared = null;
+/** The agent saw the start of a page that was still arriving. The rest is unseen, and no change. */
+let outgrown = false;
 /** The blocks that budgets have left unwalked. @type {Block[]} */
 let gaps = [];
 
@@ -60,6 +64,8 @@ function walkPage({ budget, reuse }) {
   if (changed.unheard && patience.listeners) throw new Question('listeners');
   changed.unheard = false;
   if (hasQuestions() && patience.nodes) throw new Question('nodes');
+  // Not sooner, since watching slows the parser.
+  if (!latest) observe(document);
   const whole = !reuse || changed.everything;
   if (whole) forgetFingerprints();
   scanPage(whole ? null : changed.subtrees);
@@ -86,10 +92,27 @@ function walkPage({ budget, reuse }) {
 export const current = (thorough = false) =>
   thorough || !latest || gaps.length || poll() || hasQuestions() ? walkPage({ reuse: true }) : latest;
 
+// An agent thinks for a while after a look, and the rest of the page can be walked meanwhile, unless it would freeze.
+const THINKING_MS = 250;
+const MOST_WALKED_IDLY = 40_000;
+
+function fillGapsWhenIdle() {
+  const tree = latest;
+  setTimeout(() => {
+    if (latest !== tree || changed.byAction || outgrown || document.getElementsByTagName('*')[MOST_WALKED_IDLY]) return;
+    try {
+      current();
+    } catch (error) {
+      if (!(error instanceof Question)) throw error;
+      interrupted = false; // the next call asks it again
+    }
+  }, THINKING_MS);
+}
+
 /** Makes sure that there is something to compare with. */
 export function baseline() {
   const tree = current();
-  seen ??= tree;
+  if (!seen || outgrown) [seen, outgrown] = [tree, false];
 }
 
 /** @type {(listing: Listing) => string[]} */
@@ -118,8 +141,10 @@ export function look({ budget, quiet }, scope) {
   const passing = quiet ? '' : passingLines(() => (seen ? [listing, flatten(seen)] : [listing]));
   if (!quiet) {
     seen = tree;
+    outgrown = gaps.length > 0 && document.readyState === 'loading';
     gaps = gaps.filter((gap) => blocks.get(gap.el) === gap);
     forgetPassing();
+    if (gaps.length) fillGapsWhenIdle();
   }
   const page = document.scrollingElement;
   const virtual =
@@ -137,6 +162,8 @@ export function look({ budget, quiet }, scope) {
 export function changes({ expected }) {
   const tree = current(true);
   const after = flatten(tree);
+  if (outgrown) baseline();
+  compared = tree;
   // A frame that was never shown is news only if it is expected to be.
   const before = seen ? flatten(seen) : expected ? { lines: [], depths: [] } : after;
   let [start, oldEnd, newEnd] = [0, before.lines.length, after.lines.length];
@@ -158,6 +185,6 @@ export function changes({ expected }) {
 
 /** Takes note that the agent has been told of the latest changes. */
 export function commit() {
-  seen = latest;
+  seen = compared;
   forgetPassing();
 }

@@ -7,7 +7,7 @@ import { onMutations } from './watch.js';
 const MOST = 5;
 // A message that is faded in is not drawn in the moment that it is added.
 const SECOND_LOOK_MS = 120;
-const MESSAGE_CLASS = /toast|snack|notif|flash|alert|growl|notice/i;
+const MESSAGE_CLASS = /toast|snack|notif|flash|alert|growl|notice|msg|message|error|success|warn|feedback|status/i;
 
 /** @type {Map<Element, string>} */
 const messages = new Map();

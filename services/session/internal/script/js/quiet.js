@@ -119,3 +119,16 @@ export async function quiet({ limitMs, timersMs }) {
     if (needed > 1) await pause(POLL_MS);
   }
 }
+
+const CROWD = 25_000;
+
+/** Resolves to whether the document has a crowd of elements before it is parsed. @type {(limitMs: number) => Promise<boolean>} */
+export async function growsCrowded(limitMs) {
+  const until = performance.now() + limitMs;
+  const parsed = new Promise((done) => document.addEventListener('readystatechange', done, { once: true }));
+  while (document.readyState === 'loading' && performance.now() < until) {
+    if (document.getElementsByTagName('*')[CROWD]) return true;
+    await Promise.race([parsed, pause(20)]);
+  }
+  return false;
+}

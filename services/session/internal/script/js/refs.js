@@ -2,7 +2,7 @@
 // re-rendering, and never comes to mean anything else.
 import { contextOf, isListRow } from './context.js';
 import { holds } from './dom.js';
-import { sharedWords, withoutClocks, withoutNumbers } from './likeness.js';
+import { areTicksApart, sharedWords, withoutClocks, withoutNumbers } from './likeness.js';
 import { label, REF, REF_END, shorten } from './markup.js';
 import { FIELDS } from './roles.js';
 import { changed, isUnchangedSince, ticksIn } from './watch.js';
@@ -151,10 +151,15 @@ class Likeness {
       prior.name === now.name
     )
       return true;
-    if (acted.has(prior)) return onlyOne || FIELDS.has(now.role) || shared >= 0.5 || prior.name !== now.name;
+    // A list's only row may be recycled as well as any other.
+    const sameRow =
+      shared >= 0.5 || (withoutNumbers(prior.context.text) === withoutNumbers(text) && onlyOne) || (onlyOne && !(row && isListRow(row)));
+    if (acted.has(prior)) return sameRow || FIELDS.has(now.role) || prior.name !== now.name;
     if (prior.role !== now.role) return false;
-    if (this.alone('clock', (entry) => withoutClocks(keyOf(entry)), prior, now)) return true;
-    if (row && ticksIn(row) && this.alone('number', (entry) => withoutNumbers(keyOf(entry)), prior, now)) return true;
+    const ticks = (row && ticksIn(row)) || (now.el && ticksIn(now.el));
+    if ((ticks || areTicksApart(keyOf(prior), keyOf(now))) && this.alone('clock', (entry) => withoutClocks(keyOf(entry)), prior, now))
+      return true;
+    if (ticks && this.alone('number', (entry) => withoutNumbers(keyOf(entry)), prior, now)) return true;
     if (prior.name !== now.name) return false;
     if (shared >= 0.5 && [...acted].some((entry) => entry.el?.isConnected && row && entry.context.row === row)) return true;
     // A message beside the only control of its name, such as a field's error, does not make it another.

@@ -77,11 +77,11 @@ export function optionsOf(el) {
   return options.filter((option) => closest(option, (at) => lists.includes(at)));
 }
 
-/** @type {(select: HTMLSelectElement) => string} */
+/** @type {(select: HTMLSelectElement | HTMLDataListElement) => string} */
 function optionList(select) {
   const labels = [...select.options]
     .filter((option) => !option.hidden && !option.disabled)
-    .map((option) => shorten(squash(option.label), 60));
+    .map((option) => shorten(squash(select instanceof HTMLSelectElement ? option.label : option.value), 60));
   const listed = labels.slice(0, MOST_OPTIONS).map((text) => (/^[^|"=]+$/.test(text) ? text : quote(text)));
   if (labels.length > MOST_OPTIONS) listed.push(`… ${labels.length - MOST_OPTIONS} more`);
   return listed.length ? ` options=${listed.join('|')}` : '';
@@ -127,5 +127,6 @@ export function statesOf(el, role, name) {
   if (attr(el, 'multiple') !== null || is('aria-multiselectable')) states += ' multiple';
   if (FIELDS.has(role) || type === 'file' || el instanceof HTMLSelectElement) states += valuePart(el, role, name);
   if (role === 'slider') states += rangePart(el);
-  return el instanceof HTMLSelectElement ? states + optionList(el) : states;
+  const list = el instanceof HTMLSelectElement ? el : el instanceof HTMLInputElement ? el.list : null;
+  return list ? states + optionList(list) : states;
 }

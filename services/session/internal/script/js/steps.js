@@ -1,11 +1,12 @@
 // The page's part in each action. Go sends the real input between these steps.
 import { aim, FRAMED, reveal, surfaceOf } from './aim.js';
 import { chooseNative, findOption, hasChosen, missingOption, noteClosedState, shows } from './choices.js';
-import { isCodeEditorInput } from './controls.js';
+import { editorAround, isCodeEditorInput } from './controls.js';
 import { attr, focused, holds, queryAll } from './dom.js';
 import {
   agrees,
   announceChange,
+  commit,
   fieldOf,
   focus,
   kindOf,
@@ -27,13 +28,13 @@ import { beginAction } from './quiet.js';
 import { acted, entryOf } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
 import { chooseScroller, drawnBelow, holderOf, move, positionOf } from './scroll.js';
-import { checkedOf, isDisabled, isNativeField, isReadOnly } from './states.js';
+import { checkedOf, isDisabled, isNativeField, isReadOnly, isSecret, shownText } from './states.js';
 import { held, isShown, mention, resolve } from './targets.js';
 
 /** @import {Target} from './targets.js' */
 /** @import {Wish} from './choices.js' */
 
-/** The element of the running action, whose result is read back. @type {{el: Element, entry?: import('./refs.js').Entry} | null} */
+/** The element of the running action, whose result is read back. @type {{el: Element, entry?: import('./refs.js').Entry, was?: string} | null} */
 let subject = null;
 
 /** Finds an element to act on. @type {(target: Target, refine?: (el: Element) => Element) => Element} */
@@ -105,10 +106,14 @@ export const steps = {
     }
     if (!anything && (kind === '' || kind === 'file' || kind === 'check')) throw wrong(el, 'takes no text', 'choose a field, or use press');
     if (isDisabled(el)) throw new Refusal('disabled', `${mention(el)} is disabled`, 'do first what the page requires to enable it', true);
+    if (!anything && kind === 'picked' && text === undefined) throw wrong(el, 'takes its value whole, not key by key', 'use fill');
+    // Login forms keep autofill out with a field that is read-only until it has the focus.
+    if (isReadOnly(el) && /readonly/i.test(attr(el, 'onfocus') ?? '')) focus(el);
     if (!anything && kind !== 'choice') requireWritable(el);
     const picked = kind === 'picked' && text !== undefined && el instanceof HTMLInputElement ? pickedValue(el, text) : undefined;
     if (text !== undefined && kind === 'text') requireFit(el, text);
     const { points, scrolled } = aimAtField(el);
+    if (subject) subject.was = readField(el);
     return {
       kind,
       points,
@@ -154,6 +159,7 @@ export const steps = {
       beginAction();
       return { native: true, labels: chooseNative(el, wishes) };
     }
+    if (el instanceof HTMLInputElement && el.list) throw wrong(el, 'takes any text, and only suggests its options', 'use fill');
     if (
       kindOf(el) !== 'choice' &&
       !el.matches('[aria-haspopup],[aria-expanded],[role=combobox],[role=tree],[aria-autocomplete],[autocomplete=off]') &&
@@ -161,7 +167,7 @@ export const steps = {
     ) {
       throw wrong(el, 'is not a list to choose from', 'click it, and then the option that appears');
     }
-    noteClosedState();
+    noteClosedState(el);
     const isList = /listbox|radiogroup|tree/.test(roleOf(el));
     const multiple = attr(el, 'aria-multiselectable') === 'true';
     if (isList && !multiple && wishes.length > 1)
@@ -262,18 +268,40 @@ function aimAtField(el) {
 
 /** @typedef {{value?: string, differs?: string, typed?: string, checked?: boolean, chosen?: string[], slider?: number}} Expectation */
 
+/** The text that each field of this action is to hold. @type {Map<Element, string>} */
+export const filled = new Map();
+
+/** Has the page take a filled field as finished, unless it is about to suggest how to go on. */
+export function commitField() {
+  const el = subject?.el;
+  if (el?.isConnected && isNativeField(el) && kindOf(el) === 'text' && el.value !== subject?.was && !suggests(el) && !isCodeEditorInput(el))
+    commit(el);
+}
+
 /** Reads the action's result back, and throws if it is not what was asked for. @type {(expected: Expectation) => void} */
 export function verify({ value, differs, typed, checked, chosen, slider }) {
   const el = subjectNow();
+  if (el && value !== undefined && !isCodeEditorInput(el)) filled.set(el, value);
+  else if (el) filled.delete(el);
+  // Filling one field, or leaving it, may have undone an earlier one.
+  for (const [field, text] of filled) {
+    if (field.isConnected && !(isSecret(field) ? readField(field) === text : agrees(readField(field), text))) throw mismatch(field, text);
+  }
   // A page may answer by removing the element, as a to-do list does with a ticked item.
   if (!el || (subject?.entry && subject.entry.el !== subject.el && subject.el.isConnected)) return;
   /** @type {(what: string, next: string) => Refusal} */
   const refusal = (what, next) => new Refusal('no_effect', `${mention(el)} ${what}`, next);
-  if (value !== undefined && !agrees(readField(el), value)) throw mismatch(el, value);
+  if (isCodeEditorInput(el)) {
+    // Only the lines around the caret are drawn, so the last one stands for the text.
+    const last = (value ?? typed)?.trim().split('\n').at(-1);
+    if (last && !showsTyped(shownText(editorAround(el) ?? el), '', last))
+      throw refusal('does not show the text', 'the editor may be read-only');
+    return;
+  }
   if (differs !== undefined && readField(el) === differs)
     throw refusal('did not take the keys', 'the page refused the text; try the form that it expects');
   // A page that has moved the focus on, as between the boxes of a code, has the rest of the text elsewhere.
-  if (typed && holds(el, focused()) && !isCodeEditorInput(el) && !showsTyped(readField(el), typed)) {
+  if (typed && holds(el, focused()) && !showsTyped(readField(el), differs ?? '', typed)) {
     throw refusal('took only part of the text', 'the page refused the rest; try the form and length that it expects');
   }
   if (checked !== undefined && checkedOf(el) !== checked)

@@ -14,7 +14,7 @@ import { closest, parentOf, rectsOf } from './dom.js';
 
 /** @type {Box} */
 const NOWHERE = { left: 0, top: 0, right: -1, bottom: -1 };
-const FAINT = 0.03;
+export const FAINT = 0.03;
 
 /** @type {(a: Box, b: Box) => Box} */
 export const overlap = (a, b) => ({
@@ -39,7 +39,7 @@ export const screenBox = () => ({ left: 0, top: 0, right: innerWidth, bottom: in
 
 /** @type {() => Frame} */
 export function pageFrame() {
-  const root = document.documentElement;
+  const root = document.documentElement ?? document.createElement('html');
   const rtl = getComputedStyle(document.body ?? root).direction === 'rtl';
   const sideways = [root, document.body].every((el) => !el || !/hidden|clip/.test(getComputedStyle(el).overflowX));
   const far = sideways ? Number.POSITIVE_INFINITY : 0;
@@ -78,7 +78,7 @@ function clipsAll(clipPath) {
   const [top, right = top, bottom = top, left = right] = args
     .split(' round')[0]
     .split(' ')
-    .map((side) => (side.endsWith('%') ? Number.parseFloat(side) : 0));
+    .map((side) => (side.endsWith('%') ? Number.parseFloat(side) : Number.parseFloat(side) >= 4000 ? 100 : 0));
   return top + bottom >= 100 || left + right >= 100;
 }
 
@@ -176,7 +176,8 @@ export function frameAround(el) {
 /** Native controls are often made transparent and laid over a drawing of themselves. @type {(el: Element) => boolean} */
 export const mayBeTransparent = (el) =>
   el instanceof HTMLSelectElement ||
-  (el instanceof HTMLInputElement && (['checkbox', 'radio', 'file', 'range'].includes(el.type) || el.role === 'combobox'));
+  (el instanceof HTMLInputElement &&
+    (['checkbox', 'radio', 'file', 'range'].includes(el.type) || el.role === 'combobox' || liesOverDrawing(el)));
 
 /** Whether a person can see the element, if need be after scrolling. @type {(el: Element) => boolean} */
 export function isVisible(el) {
@@ -203,6 +204,7 @@ export function mayHavePictureBehind(el) {
       style.backgroundImage !== 'none' ||
       style.textShadow !== 'none' ||
       style.mixBlendMode !== 'normal' ||
+      style.filter !== 'none' ||
       /fixed|absolute|sticky/.test(style.position)
     )
       return true;
@@ -218,10 +220,38 @@ export function mayHavePictureBehind(el) {
  * @type {(el: Element, style: CSSStyleDeclaration, isBox: boolean, clear: boolean) => boolean} */
 export function hasInk(el, style, isBox, clear) {
   if (Number.parseFloat(style.fontSize) < 2) return false;
-  if (el instanceof SVGElement) return style.fill !== 'none' || style.stroke !== 'none';
+  if (el instanceof SVGElement) return [style.fill, style.stroke].some((paint) => paint !== 'none' && !CLEAR.test(paint));
+  if (style.getPropertyValue('-webkit-text-security') !== 'none') return false;
   const indent = isBox ? style.textIndent : '0px';
   if (indent !== '0px' && Math.abs(Number.parseFloat(indent)) >= (indent.endsWith('%') ? 100 : 900)) return false;
   if (!clear) return true;
   const showsBackground = (/** @type {Element} */ at) => getComputedStyle(at).backgroundClip.includes('text');
   return style.textShadow !== 'none' || style.webkitTextStrokeWidth !== '0px' || closest(el, showsBackground) !== null;
+}
+
+/** Whether a field lies over a sibling that draws it, as the boxes of a one-time code do. @type {(el: HTMLElement) => boolean} */
+function liesOverDrawing(el) {
+  const { position, pointerEvents, zIndex } = getComputedStyle(el);
+  if (
+    position !== 'absolute' ||
+    pointerEvents === 'none' ||
+    Number(zIndex) < 0 ||
+    el.tabIndex < 0 ||
+    el.offsetWidth < 9 ||
+    el.offsetHeight < 9
+  )
+    return false;
+  const rect = el.getBoundingClientRect();
+  return [...(el.parentElement?.children ?? [])].some(
+    (other) =>
+      other !== el && !other.matches('input,label,br') && other.getClientRects().length && reaches(other.getBoundingClientRect(), rect),
+  );
+}
+
+/** The colour of a page that sets none. @type {(rootStyle: CSSStyleDeclaration) => string} */
+export function canvasColour({ colorScheme }) {
+  const schemes =
+    colorScheme === 'normal' ? (document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '') : colorScheme;
+  const dark = schemes.includes('dark') && (!schemes.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
+  return dark ? 'rgb(18, 18, 18)' : 'rgb(255, 255, 255)';
 }

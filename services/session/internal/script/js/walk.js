@@ -1,6 +1,6 @@
 // Walks the flat tree and writes what a person can see. Blocks that are off screen and unchanged are reused.
 import { forgetRows, rows } from './context.js';
-import { hintOf, showsThroughLabel, writeControl, writeImageMap, writeInline } from './controls.js';
+import { hintOf, isCodeEditorInput, showsThroughLabel, writeControl, writeImageMap, writeInline } from './controls.js';
 import { attr, childrenOf, firstChild, nextSibling, shadowOf, shadowRoots, UNDRAWN } from './dom.js';
 import { examine, HOSTS } from './hints.js';
 import { Place } from './lines.js';
@@ -51,9 +51,15 @@ const REPLACED = new Set([
 const OWN_LINE = new Set([...REPLACED, 'svg', 'label']);
 const NONSPACE = /\S/;
 
+const BOXES_PER_BEAT = 8000;
+
+/** Tells the watchdog that the page is not frozen, only being walked. The debugger provides the function. */
+const heartbeat = () => /** @type {{tabrailHeartbeat?: (payload: string) => void}} */ (globalThis).tabrailHeartbeat?.('');
+
 export class Walk {
   /** @type {Block[]} */
   gaps = [];
+  boxes = 0;
   /** @type {Writer} */
   writer;
 
@@ -98,8 +104,20 @@ export class Walk {
     const { display } = look;
     if (display !== 'inline' && display !== 'contents') return this.box(el, tag, look, role, scope, !display.startsWith('inline'));
     if (display === 'inline' && look.position !== 'static' && !reaches(el.getBoundingClientRect(), scope.frame.clip)) return;
-    if (!role && !OWN_LINE.has(tag) && !hintOf(el, look, scope)) this.children(el, tag, look, scope);
+    if (!role && !OWN_LINE.has(tag) && !hintOf(el, look, scope)) this.phrase(el, tag, look, scope);
     else if (!writeInline(this, el, look, role, scope)) this.box(el, tag, look, role, scope, false);
+  }
+
+  /** An element that is only part of the running text. @param {Element} el @param {string} tag @param {Look} look @param {Scope} scope */
+  phrase(el, tag, look, scope) {
+    const { writer } = this;
+    // An old price must not read as the present one.
+    const struck = look.struck && look.visible && !scope.mute && !scope.clipped && Boolean(el.textContent?.trim());
+    writer.edge(look, true);
+    if (struck) writer.text('~~', null);
+    this.children(el, tag, look, scope);
+    if (struck) writer.text('~~', null);
+    writer.edge(look, false);
   }
 
   /** An element with a box of its own.
@@ -107,6 +125,7 @@ export class Walk {
   box(el, tag, look, role, outer, isBlock) {
     const { writer } = this;
     const { position, style } = look;
+    if (++this.boxes % BOXES_PER_BEAT === 0) heartbeat();
     const rect = boxOf(el);
     const own = placed(el, position, outer.frame);
     const onScreen = reaches(rect, own.view);
@@ -136,7 +155,7 @@ export class Walk {
     const parent = writer.sheet;
     const block = newBlock(el, rect.width, rect.height, circumstances);
     writer.sheet = { block, rect, look, view: own.view, place: (onScreen ? Place.onScreen : 0) | (scope.pinned ? Place.pinned : 0) };
-    if (shown && CONTROLS.has(role)) writeControl(this, el, look, role, scope);
+    if ((shown && CONTROLS.has(role)) || (tag === 'textarea' && isCodeEditorInput(el))) writeControl(this, el, look, role, scope);
     else {
       let inner = tag === 'label' && shown ? showsThroughLabel(this, /** @type {HTMLLabelElement} */ (el), scope) : scope;
       if (hint)

@@ -110,7 +110,6 @@ export function observe(root) {
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
-observe(document);
 addEventListener('scroll', () => (lastScroll = performance.now()), { capture: true, passive: true });
 document.addEventListener('load', ({ target }) => (changed.everything ||= target instanceof Node && isSheet(target)), true);
 
@@ -148,5 +147,8 @@ export function settle() {
   changed.everything = false;
   size = `${innerWidth} ${innerHeight}`;
 }
+
+/** The elements that are hidden, positioned or fields. */
+export const watchedElements = () => [...fingerprints.keys()];
 
 export const forgetFingerprints = () => fingerprints.clear();

@@ -17,6 +17,7 @@ import { reaches } from './visibility.js';
  * @property {import('./looks.js').Look} look
  */
 
+const WORD = /[\p{L}\p{N}]/u;
 const INK = /[^\s\u200b-\u200f\u2060\ufeff]/;
 
 export class Writer {
@@ -27,6 +28,8 @@ export class Writer {
   refs = null;
   /** @type {Text | null} */
   firstNode = null;
+  /** The edges of elements since the last word. @type {{look: import('./looks.js').Look, opens: boolean}[]} */
+  edges = [];
   /** The characters written from the top of the screen on. */
   used = 0;
 
@@ -38,7 +41,17 @@ export class Writer {
   /** @param {string} text @param {Text | null} node */
   text(text, node) {
     if (!this.firstNode && text.trim()) this.firstNode = node;
+    if (this.edges.length && text) {
+      if (WORD.test(this.raw.slice(-1)) && WORD.test(text[0]))
+        this.raw += this.edges.map((edge) => edge.look.seam && (edge.opens ? edge.look.seam : ' ')).findLast(Boolean) ?? '';
+      this.edges.length = 0;
+    }
     this.raw += text;
+  }
+
+  /** Notes that an inline element starts or ends here. @param {import('./looks.js').Look} look @param {boolean} opens */
+  edge(look, opens) {
+    if (WORD.test(this.raw.slice(-1))) this.edges.push({ look, opens });
   }
 
   /** Adds markup to the running text. @param {string} markup @param {Entry} [ref] */

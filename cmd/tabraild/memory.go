@@ -1,0 +1,32 @@
+package main
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	trimDelay = 150 * time.Millisecond
+	// Less than this is not worth a collection, and a heap larger than smallHeap would make one slow.
+	worthTrimming = 3 << 20
+	smallHeap     = 16 << 20
+)
+
+// trimAfterBursts hands memory back soon after a large page has passed through. The runtime would keep it
+// for minutes, in processes that mostly sit idle. It wakes only after a collection.
+func trimAfterBursts() {
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		time.AfterFunc(trimDelay, func() {
+			heap := []metrics.Sample{
+				{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
+			}
+			metrics.Read(heap)
+			if live := heap[0].Value.Uint64(); live < smallHeap && heap[1].Value.Uint64()+heap[2].Value.Uint64() > live+worthTrimming {
+				debug.FreeOSMemory()
+			}
+			trimAfterBursts()
+		})
+	}, struct{}{})
+}
