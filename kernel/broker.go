@@ -36,13 +36,15 @@ type broker struct {
 func brokerOptions(home configs.Home, fingerprint string, auth *authenticator) *server.Options {
 	return &server.Options{
 		// Clients learn the name as they connect, so telling builds apart costs no round trip.
-		ServerName:                 fingerprint,
-		DontListen:                 true,
-		NoSigs:                     true,
-		JetStream:                  true,
-		StoreDir:                   home.Store(),
-		JetStreamMaxStore:          storeDiskLimit,
-		JetStreamMaxMemory:         storeMemoryLimit,
+		ServerName:         fingerprint,
+		DontListen:         true,
+		NoSigs:             true,
+		JetStream:          true,
+		StoreDir:           home.Store(),
+		JetStreamMaxStore:  storeDiskLimit,
+		JetStreamMaxMemory: storeMemoryLimit,
+		// Each command is a connection, and the server would keep a record of the last 10,000.
+		MaxClosedClients:           1,
 		MaxPayload:                 bus.MaxPayload,
 		MaxPending:                 2 * bus.MaxMessage,
 		CustomClientAuthentication: auth,

@@ -191,7 +191,7 @@ func TestSoak(t *testing.T) {
 	t.Logf("%d sessions, %d verified actions in %v; kills %v", *sessions, done.Load(), time.Since(began).Round(time.Second), killed)
 	t.Logf("failures by outcome %v, of which %d had reached the page", outcomes, landed)
 	t.Logf("MB at 60%% to 100%% of the actions: tabrail %v, browser %v", own, browser)
-	if growth := own[len(own)-1] - own[0]; growth > max(16, own[0]/4) {
+	if growth := own[len(own)-1] - own[0]; growth > max(8, own[0]/8) {
 		t.Errorf("tabrail's memory grew by %d MB", growth)
 	}
 }
