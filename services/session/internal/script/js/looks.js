@@ -174,7 +174,7 @@ function planSharing() {
   return { singular, mentioned: new Set(readable.flatMap((digest) => [...digest.mentioned])) };
 }
 
-/** The look of the element at which a walk starts. Only a walk of a whole, large page shares.
+/** The look of the element at which a walk starts. Only a walk of most of a large page shares.
  * @type {(el: Element, whole: boolean) => Look} */
 export function lookOf(el, whole) {
   const up = parentOf(el);

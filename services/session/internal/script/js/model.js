@@ -71,7 +71,12 @@ function walkPage({ budget, reuse }) {
   scanPage(whole ? null : changed.subtrees);
   const root = document.documentElement ?? document.createElement('html');
   const tall = budget && root.scrollHeight > 3 * innerHeight;
-  const walk = new Walk(root, { budget: tall ? budget : 0, reuse: !whole, needed: tall ? onScreenPaths() : undefined });
+  const walk = new Walk(root, {
+    budget: tall ? budget : 0,
+    reuse: !whole,
+    share: (whole && !tall) || (!whole && gaps.length > 0),
+    needed: tall ? onScreenPaths() : undefined,
+  });
   settle();
   // A gap that the agent was not shown is filled with how it is now, and is no change.
   gaps = gaps.filter((gap) => {

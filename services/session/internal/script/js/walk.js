@@ -65,7 +65,7 @@ export class Walk {
 
   /**
    * @param {Element} root
-   * @param {{budget?: number, reuse?: boolean, partial?: boolean, needed?: Set<Element>}} options
+   * @param {{budget?: number, reuse?: boolean, partial?: boolean, share?: boolean, needed?: Set<Element>}} options
    *   `needed` are walked whatever the budget; a `partial` walk leaves the blocks of the page's own walk alone
    */
   constructor(root, options) {
@@ -74,7 +74,7 @@ export class Walk {
     this.tree = newBlock(root, 0, 0, 0);
     const frame = frameAround(root);
     const rect = { ...screenBox(), width: innerWidth, height: innerHeight };
-    const look = lookOf(root, !options.reuse && !options.partial && !options.budget);
+    const look = lookOf(root, Boolean(options.share));
     this.writer = new Writer({ block: this.tree, rect, view: rect, place: Place.onScreen, look });
     forgetCaches();
     try {

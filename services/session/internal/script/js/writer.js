@@ -17,8 +17,13 @@ import { reaches } from './visibility.js';
  * @property {import('./looks.js').Look} look
  */
 
-const WORD = /[\p{L}\p{N}]/u;
 const INK = /[^\s\u200b-\u200f\u2060\ufeff]/;
+
+/** @type {(text: string, index: number) => boolean} */
+function isWordCharacter(text, index) {
+  const code = text.charCodeAt(index);
+  return code > 127 ? /[\p{L}\p{N}]/u.test(text[index]) : (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
+}
 
 export class Writer {
   /** Text that has not been tidied yet, and the part of the line that has. */
@@ -30,6 +35,7 @@ export class Writer {
   firstNode = null;
   /** The edges of elements since the last word. @type {{look: import('./looks.js').Look, opens: boolean}[]} */
   edges = [];
+  inWord = false;
   /** The characters written from the top of the screen on. */
   used = 0;
 
@@ -41,17 +47,19 @@ export class Writer {
   /** @param {string} text @param {Text | null} node */
   text(text, node) {
     if (!this.firstNode && text.trim()) this.firstNode = node;
-    if (this.edges.length && text) {
-      if (WORD.test(this.raw.slice(-1)) && WORD.test(text[0]))
+    if (!text) return;
+    if (this.edges.length) {
+      if (isWordCharacter(text, 0))
         this.raw += this.edges.map((edge) => edge.look.seam && (edge.opens ? edge.look.seam : ' ')).findLast(Boolean) ?? '';
       this.edges.length = 0;
     }
     this.raw += text;
+    this.inWord = isWordCharacter(text, text.length - 1);
   }
 
   /** Notes that an inline element starts or ends here. @param {import('./looks.js').Look} look @param {boolean} opens */
   edge(look, opens) {
-    if (WORD.test(this.raw.slice(-1))) this.edges.push({ look, opens });
+    if (this.inWord && this.raw) this.edges.push({ look, opens });
   }
 
   /** Adds markup to the running text. @param {string} markup @param {Entry} [ref] */
@@ -81,6 +89,7 @@ export class Writer {
 
   /** Ends the line of running text. */
   flush() {
+    this.edges.length = 0;
     if (!this.done && !INK.test(this.raw)) {
       this.raw = '';
       this.firstNode = null;
