@@ -220,11 +220,8 @@ func (f *Frame) hear(ctx context.Context, asked *cdp.Pending) (bool, error) {
 // own drops the nodes of other frames in this process. A node's handle in the isolated world is made once, and one
 // made from here would belong to this frame's script, where that frame's own would not know it for an element.
 func (f *Frame) own(ctx context.Context, nodes []proto.BackendNodeID) []proto.BackendNodeID {
-	const cheapToCheck = 16
-	if len(nodes) > cheapToCheck {
-		if frames, err := cdp.Call(ctx, f.world.target, page.GetFrameTree, proto.Empty{}); err == nil && len(frames.FrameTree.ChildFrames) == 0 {
-			return nodes
-		}
+	if len(nodes) == 0 || f.page.Tab.State().Frameless {
+		return nodes
 	}
 	// The page's own handles start with their context, and end with a serial number.
 	prefix := string(f.world.document[:strings.LastIndexByte(string(f.world.document), '.')+1])
@@ -234,9 +231,7 @@ func (f *Frame) own(ctx context.Context, nodes []proto.BackendNodeID) []proto.Ba
 			own = append(own, nodes[i])
 		}
 	}
-	if len(nodes) > 0 {
-		f.releaseHandles()
-	}
+	f.releaseHandles()
 	return own
 }
 

@@ -40,6 +40,7 @@ func (s *Set) pageHandlers() []cdp.Handler {
 				t.leaveFor(event.URL, string(event.LoaderID))
 			}
 		}),
+		on(s, page.FrameAttached.Method, func(t *Tab, _ cdp.Target, _ proto.Empty) { t.state.Frameless = false }),
 		on(s, page.FrameNavigated.Method, (*Tab).committed),
 		on(s, page.NavigatedWithinDocument.Method, func(t *Tab, _ cdp.Target, event page.EventNavigatedWithinDocument) {
 			if t.isMain(event.FrameID) {
@@ -115,6 +116,7 @@ func (t *Tab) committed(from cdp.Target, event frameNavigated) {
 	restored := event.Type == "BackForwardCacheRestore"
 	t.state.Document, t.state.Committed = t.state.Document+1, time.Now()
 	t.state.URL, t.state.Parsed, t.state.Loaded, t.state.Frozen = frame.URL+frame.URLFragment, restored, restored, false
+	t.state.Frameless = !restored
 	t.state.Status, t.state.Failure = t.traffic.arrive(frame.LoaderID)
 	if frame.UnreachableURL != "" {
 		t.state.URL = frame.UnreachableURL

@@ -27,6 +27,8 @@ type State struct {
 	Failure string
 	// Parsed and Loaded say whether DOMContentLoaded and load have fired.
 	Parsed, Loaded bool
+	// Frameless holds if the document is known never to have had a frame.
+	Frameless bool
 	// Committed is when the document began, and Heartbeat when tabrail's script last said that it was at work.
 	Committed, Heartbeat time.Time
 	// Requested is when the page last asked for a navigation that the browser has not taken up yet.

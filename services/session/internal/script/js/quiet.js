@@ -5,6 +5,7 @@ import { cite, quote, shorten, squash } from './markup.js';
 import { nameOf } from './names.js';
 import { describe, entryOf } from './refs.js';
 import { roleOf } from './roles.js';
+import { digestsOf } from './sheets.js';
 import { changed, flushMutations } from './watch.js';
 
 // Animating these shows and hides nothing, and moves nothing.
@@ -128,6 +129,7 @@ export async function growsCrowded(limitMs) {
   const parsed = new Promise((done) => document.addEventListener('readystatechange', done, { once: true }));
   while (document.readyState === 'loading' && performance.now() < until) {
     if (document.getElementsByTagName('*')[CROWD]) return true;
+    digestsOf(document); // the parser is mostly waiting for the network now, and the first walk will need them
     await Promise.race([parsed, pause(20)]);
   }
   return false;
