@@ -158,7 +158,7 @@ export class Look {
 
 /** @type {(el: Element, name: string, mentioned: Set<string>) => string} */
 function keyPart(el, name, mentioned) {
-  if (!mentioned.has(name) && UNSTYLED.test(name) && !(name === 'id' && mentioned.has(`#${attr(el, name)}`)))
+  if (!mentioned.has(name) && UNSTYLED.test(name) && !(name === 'id' && mentioned.has(`#${attr(el, name)?.toLowerCase()}`)))
     return name === 'id' ? '' : `\n${name}`;
   return `\n${name}=${attr(el, name)}`;
 }
@@ -168,7 +168,7 @@ function planSharing() {
   const digests = digestsOf(document);
   const readable = digests.filter((digest) => digest !== null);
   const positional = readable.flatMap((digest) => digest.positional);
-  if (readable.length < digests.length || positional.length > MOST_SELECTORS || document.compatMode !== 'CSS1Compat') return null;
+  if (readable.length < digests.length || positional.length > MOST_SELECTORS) return null;
   const singular = new Set(document.querySelectorAll(anyOf([':hover', ':focus-within', ':target', ...positional])));
   for (const { effect } of document.getAnimations()) if (effect instanceof KeyframeEffect && effect.target) singular.add(effect.target);
   return { singular, mentioned: new Set(readable.flatMap((digest) => [...digest.mentioned])) };

@@ -5,7 +5,7 @@
  * @property {number} rules
  * @property {string[]} decorating selectors of elements whose ::before or ::after may draw text
  * @property {string[]} positional selectors that tell elements apart by more than their own and their ancestors' markup
- * @property {Set<string>} mentioned the attribute names, and the ids as #id, that selectors test
+ * @property {Set<string>} mentioned the attribute names, and the ids as #id, in lower case, that selectors test
  */
 
 const PSEUDO_TEXT = /::?(?:before|after)\b/g;
@@ -24,7 +24,7 @@ function noteRule(style, selector, contained, into) {
   if (/"[^"]|attr\(|var\(/.test(style.content)) into.decorating.push(selector.replace(PSEUDO_TEXT, ':is(*)'));
   if (/[[#]/.test(selector)) {
     for (const [, id, name] of selector.matchAll(/(#(?:[\w-]|\\.|[^\0-\x7f])+)|\[\s*(?:[\w*]*\|)?([\w-]+)/g)) {
-      into.mentioned.add(id?.includes('\\') ? 'id' : (id ?? name.toLowerCase()));
+      into.mentioned.add(id?.includes('\\') ? 'id' : (id ?? name).toLowerCase());
     }
   }
   const subjects = PSEUDO_ELEMENT.test(selector) && !selector.includes(',') ? '' : selector;
