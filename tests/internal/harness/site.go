@@ -1,8 +1,10 @@
 package harness
 
 import (
+	"context"
 	"io"
 	"mime"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -23,7 +25,10 @@ type Site struct {
 // Serve starts a site that lasts as long as the test. A path without an extension is HTML.
 func Serve(t testing.TB, pages Pages) *Site {
 	site := &Site{ServeMux: http.NewServeMux()}
-	server := httptest.NewServer(site)
+	server := httptest.NewUnstartedServer(site)
+	// Close waits for handlers, and an open page asks again at once for what was cut off, so each ends with the test.
+	server.Config.BaseContext = func(net.Listener) context.Context { return t.Context() }
+	server.Start()
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
