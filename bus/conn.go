@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/tabrail/tabrail/bus/brisk"
 )
 
 // ClientUser is the bus user of the command line and other front ends. A service's user is its name.
@@ -54,7 +56,11 @@ type watcher struct {
 type unixDialer string
 
 func (path unixDialer) Dial(_, _ string) (net.Conn, error) {
-	return new(net.Dialer).DialContext(context.Background(), "unix", string(path))
+	conn, err := new(net.Dialer).DialContext(context.Background(), "unix", string(path))
+	if err != nil {
+		return nil, err
+	}
+	return brisk.Conn(conn), nil
 }
 
 // OverSocket reaches the kernel through its Unix socket.

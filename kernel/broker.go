@@ -17,6 +17,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/tabrail/tabrail/bus"
+	"github.com/tabrail/tabrail/bus/brisk"
 	"github.com/tabrail/tabrail/configs"
 )
 
@@ -133,6 +134,7 @@ func (b *broker) bridge(listener net.Listener) {
 			_ = outer.Close()
 			continue
 		}
+		outer = brisk.Conn(outer)
 		go pump(outer, inner)
 		go pump(inner, outer)
 	}

@@ -20,6 +20,9 @@ var unusedFeatures = []string{
 // wantedFeatures save a screenshot one frame.
 var wantedFeatures = []string{"CDPScreenshotNewSurface"}
 
+// unwatchedFeatures stop Chrome from painting 4,000 pixels beyond the screen, in readiness for a person's scrolling.
+var unwatchedFeatures = []string{"ExpandCompositedCullRect:pixels/512", "SmallerInterestArea:size_in_pixels/0"}
+
 var commonFlags = []string{
 	"--remote-debugging-pipe", "--no-startup-window", "--no-first-run", "--no-default-browser-check",
 	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
@@ -50,6 +53,9 @@ func flags(options Options) []string {
 	}
 	// Of a repeated flag Chrome keeps only the last, so the user's features join these.
 	on, off := slices.Clone(wantedFeatures), slices.Clone(unusedFeatures)
+	if options.Headless {
+		on = append(on, unwatchedFeatures...)
+	}
 	for _, flag := range options.Flags {
 		if features, ok := strings.CutPrefix(flag, "--disable-features="); ok {
 			off = append(off, features)

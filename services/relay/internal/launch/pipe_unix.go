@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"syscall"
 
+	"github.com/tabrail/tabrail/bus/brisk"
 	"github.com/tabrail/tabrail/services/relay/internal/transport"
 )
 
@@ -67,7 +68,7 @@ func openPipe(dir string) (transport.Transport, error) {
 	if err != nil {
 		return nil, errors.Join(err, to.Close())
 	}
-	return transport.Pipe(to, from), nil
+	return transport.Pipe(brisk.File(to), brisk.File(from)), nil
 }
 
 // openFIFO fails, rather than waits, if nobody holds the other end.

@@ -36,6 +36,8 @@ type Page struct {
 	Tab     *tab.Tab
 	refs    Refs
 	focused bool
+	// supplied is the target that has been given the script for its documents to come.
+	supplied cdp.Target
 	// progress is what a snapshot had shown, by the command that continues it.
 	progress map[string]view.Progress
 

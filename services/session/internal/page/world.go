@@ -71,19 +71,43 @@ func (f *Frame) enter(ctx context.Context) error {
 	if err != nil {
 		return f.lost(err)
 	}
-	api, err := cdp.Call(ctx, target, runtime.CallFunctionOn, runtime.CallFunctionOnParams{FunctionDeclaration: script.API(), ExecutionContextID: made.ExecutionContextID})
+	api, err := f.wake(ctx, target, made.ExecutionContextID)
 	if err != nil {
-		return f.lost(err)
-	}
-	if api.ExceptionDetails != nil {
-		return scriptError(api.ExceptionDetails)
+		return err
 	}
 	// In another process, the context's number may have meant another world.
 	if f.page.Tab.State().Document != serial {
 		return tab.ErrNavigating
 	}
-	f.world = &world{target: target, context: made.ExecutionContextID, api: api.Result.ObjectID, serial: serial}
+	f.world = &world{target: target, context: made.ExecutionContextID, api: api, serial: serial}
 	return nil
+}
+
+// wake starts the script in a world. A tab is sent the source once, and Chrome then puts it in each new document.
+// Only a frame in another process is sent its own.
+func (f *Frame) wake(ctx context.Context, target cdp.Target, world runtime.ExecutionContextID) (runtime.RemoteObjectID, error) {
+	api := script.API()
+	for sentHere := false; ; {
+		woken, err := cdp.Call(ctx, target, runtime.CallFunctionOn, runtime.CallFunctionOnParams{FunctionDeclaration: api.Wake, ExecutionContextID: world})
+		switch {
+		case err != nil:
+			return "", f.lost(err)
+		case woken.ExceptionDetails != nil:
+			return "", scriptError(woken.ExceptionDetails)
+		case woken.Result.ObjectID != "":
+			return woken.Result.ObjectID, nil
+		case sentHere:
+			return "", ErrReplaced
+		case f.Parent == nil && f.page.supplied != target:
+			f.page.supplied = target
+			target.Send(cdp.With(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+				Source: api.Source, WorldName: script.World, RunImmediately: new(true),
+			}))
+		default:
+			sentHere = true
+			target.Send(cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: api.Source, ContextID: world}))
+		}
+	}
 }
 
 // findDocument gets the handle through which listeners are asked for. One from an isolated world

@@ -3,6 +3,8 @@ package script
 
 import (
 	"embed"
+	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"runtime"
 	"runtime/debug"
@@ -21,13 +23,25 @@ const World = layer.World
 // Heartbeat is the function by which a long walk says that it is tabrail that keeps the page busy.
 const Heartbeat = "tabrailHeartbeat"
 
+// Dormant is a script that can lie in every document's isolated world, and costs next to nothing until it is needed.
+type Dormant struct {
+	Source string
+	// Wake is a function that starts the script unless it runs, and returns the object to call. Without the source it returns nothing.
+	Wake string
+}
+
 // The scripts. Each is bundled once.
 var (
-	// API is a function that installs the walker and the actions in an isolated world, unless they
-	// are there already, and returns the object to call. V8 keeps the code of a function across pages, and not that of an expression.
-	API = sync.OnceValue(func() string {
+	// API is the walker and the actions.
+	API = sync.OnceValue(func() Dormant {
 		defer func() { go release() }()
-		return "function(){if(globalThis.tabrail?.home!==document){" + bundled("api.js", "") + "}return tabrail}"
+		code := bundled("api.js", "")
+		// A browser may outlive the build that gave it the source.
+		start := fmt.Sprint("globalThis.tabrailStart", crc32.ChecksumIEEE([]byte(code)))
+		return Dormant{
+			Source: start + "=function(){" + code + "};0",
+			Wake:   "function(){if(globalThis.tabrail?.home!==document)" + start + "?.();if(globalThis.tabrail?.home===document)return tabrail}",
+		}
 	})
 	// Early runs in the isolated world as each document starts.
 	Early = sync.OnceValue(func() string { return bundled("early.js", "") })

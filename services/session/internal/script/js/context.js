@@ -38,8 +38,10 @@ function textIn(el, whole, room) {
   let text = '';
   for (const child of childrenOf(el)) {
     if (text.length >= room) break;
-    if (child instanceof Text) text += child.data.length > 24 ? child.data.replace(/\s+/g, ' ') : child.data;
-    else if (child instanceof Element && counts(child, whole, text)) {
+    if (child instanceof Text) {
+      const { data } = child;
+      text += data.length > 24 ? data.replace(/\s+/g, ' ') : data;
+    } else if (child instanceof Element && counts(child, whole, text)) {
       const inner = child.localName === 'input' ? inputData(child) : (attr(child, 'alt') ?? textIn(child, whole, room - text.length));
       text += whole ? ` ${inner} ` : inner;
     }
@@ -85,15 +87,15 @@ function textOfRow(row, whole) {
 export function contextOf(el, name, before) {
   /** @type {Element | null} */
   let paragraph = null;
-  let at = isListRow(el) || el.localName === 'div' || el.localName === 'a' ? el : parentOf(el);
-  for (let depth = 0; at && depth < DEEPEST && !BOUNDS.has(at.localName); depth++, at = parentOf(at)) {
+  let at = isListRow(el) ? el : parentOf(el);
+  for (let depth = 0; at && depth < DEEPEST; depth++, at = parentOf(at)) {
     const tag = at.localName;
-    if (at === el && !isListRow(el)) continue;
+    if (BOUNDS.has(tag)) break;
     if (INLINE.has(tag) || tag === 'td' || tag === 'th') continue;
-    const kept = before?.row === at;
-    if (isListRow(at) || (kept ? before.whole : !PARAGRAPHS.has(tag) && isRepeated(at, el))) {
+    if (isListRow(at)) return { row: at, whole: true, text: textOfRow(at, true) };
+    if (before?.row === at ? before.whole : !PARAGRAPHS.has(tag) && isRepeated(at, el)) {
       const text = textOfRow(at, true);
-      if (isListRow(at) || (text && text !== name)) return { row: at, whole: true, text };
+      if (text && text !== name) return { row: at, whole: true, text };
     }
     paragraph ??= at;
     if (PARAGRAPHS.has(tag) && el.localName === 'a') {

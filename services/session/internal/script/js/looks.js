@@ -16,7 +16,7 @@ import {
 } from './visibility.js';
 
 // With fewer elements, or more selectors to match, sharing costs more than it saves.
-const FEWEST_ELEMENTS = 300;
+const FEWEST_ELEMENTS = 100;
 const MOST_SELECTORS = 120;
 /** Attributes whose value changes no style unless a selector tests it. */
 const UNSTYLED = /^(?:id|href|title|alt|src|srcset|name|rel|target|for|aria-|data-)/;
@@ -201,7 +201,8 @@ function planSharing() {
  * @type {(el: Element, whole: boolean) => Look} */
 export function lookOf(el, whole) {
   const elements = document.getElementsByTagName('*').length;
-  const patience = whole && elements > FEWEST_ELEMENTS ? 0 : FEWEST_ELEMENTS + elements / 16;
+  // Planning costs about as much as reading one element in twenty.
+  const patience = elements < FEWEST_ELEMENTS ? Number.POSITIVE_INFINITY : whole ? 0 : elements / 20;
   return ownLook(el, el === document.documentElement ? new Sharing(patience) : null);
 }
 

@@ -42,17 +42,20 @@ function noteIfFickle(style, selector, into) {
     into.fickle.add(subjects.replaceAll('\0', ':is(*)'));
 }
 
-/** @type {(style: CSSStyleDeclaration, selector: string, contained: boolean, into: Digest) => void} */
-function noteRule(style, selector, contained, into) {
+/** @type {(rule: {style: CSSStyleDeclaration}, selector: string, contained: boolean, into: Digest) => void} */
+function noteRule(rule, selector, contained, into) {
   into.size++;
   into.opaque ||= contained;
-  if (/[:+~]/.test(selector)) noteIfFickle(style, selector, into);
-  if (/"[^"]|attr\(|var\(/.test(style.content)) into.decorating.push(selector.replace(PSEUDO_TEXT, ':is(*)'));
   if (/[[#]/.test(selector)) {
     for (const [, id, name] of selector.matchAll(/(#(?:[\w-]|\\.|[^\0-\x7f])+)|\[\s*(?:[\w*]*\|)?([\w-]+)/g)) {
       into.mentioned.add(id?.includes('\\') ? 'id' : (id ?? name).toLowerCase());
     }
   }
+  // Most rules select by markup alone, and what they declare need not be read.
+  if (!contained && !/[:+~]/.test(selector)) return;
+  const { style } = rule;
+  noteIfFickle(style, selector, into);
+  if (/"[^"]|attr\(|var\(/.test(style.content)) into.decorating.push(selector.replace(PSEUDO_TEXT, ':is(*)'));
   const subjects = PSEUDO_ELEMENT.test(selector) && !selector.includes(',') ? '' : selector;
   if (
     subjects &&
@@ -73,8 +76,9 @@ function collect(rules, outer, contained, into) {
   for (const rule of rules) {
     if (rule instanceof CSSStyleRule) {
       const selector = outer ? rule.selectorText.replaceAll('&', `:is(${outer})`) : rule.selectorText;
-      noteRule(rule.style, selector, contained, into);
-      if (rule.cssRules.length) collect(rule.cssRules, selector, contained, into);
+      noteRule(rule, selector, contained, into);
+      const { cssRules } = rule;
+      if (cssRules.length) collect(cssRules, selector, contained, into);
     } else if (rule instanceof CSSImportRule) {
       noteMedia(rule.media, into);
       if (rule.styleSheet) collect(rule.styleSheet.cssRules, '', false, into);
@@ -82,7 +86,7 @@ function collect(rules, outer, contained, into) {
       if (rule instanceof CSSMediaRule) noteMedia(rule.media, into);
       if (rule.constructor.name === 'CSSScopeRule') Object.assign(into, { opaque: true }).positional.push('*');
       collect(rule.cssRules, outer, contained || rule instanceof CSSContainerRule, into);
-    } else if (outer && 'style' in rule) noteRule(/** @type {CSSStyleDeclaration} */ (rule.style), outer, contained, into);
+    } else if (outer && 'style' in rule) noteRule(/** @type {{style: CSSStyleDeclaration}} */ (rule), outer, contained, into);
   }
 }
 
