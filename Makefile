@@ -22,7 +22,7 @@ WITH_DOCS := PYTHON_DOCS="$$($(SETUP) docs-folder)"
 WITH_RACE := CGO_ENABLED=1 GOFLAGS="-race -gcflags=all=-dwarf=false -ldflags=-w"
 GAUNTLET := GORACE="atexit_sleep_ms=0 halt_on_error=1" TABRAIL=.tools/race/tabrail node tests/gauntlet/run.mjs
 
-.PHONY: build core install browser demo test system race lint cross go-test gauntlet extension dist soak bench docs node clean
+.PHONY: build core install browser demo test system race lint cross go-test gauntlet extension dist soak bench docs scripts node clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -93,6 +93,9 @@ bench: core browser
 
 docs:
 	go test ./cmd/internal/cli -run TestCommandsPageIsCurrent -count=1 -update
+
+scripts:
+	go test ./services/session/internal/script -count=1 -update
 
 node:
 	@$(SETUP) node

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +18,7 @@ import (
 	"github.com/tabrail/tabrail/bus"
 	"github.com/tabrail/tabrail/bus/cdp"
 	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/bus/lazy"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/installers/chrome"
 	"github.com/tabrail/tabrail/services/relay/internal/launch"
@@ -26,7 +26,7 @@ import (
 
 const launchLimit = 45 * time.Second
 
-var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
+var profileName = lazy.Regexp(`^[\pL\pN][\pL\pN ._-]*$`)
 
 func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
@@ -87,7 +87,7 @@ func (r *relay) findOrAdd(wanted *browser) (b *browser, fresh bool) {
 }
 
 func (r *relay) profileDir(program, name, runDir string) (string, error) {
-	if name != "" && (len([]rune(name)) > 64 || !profileName.MatchString(name)) {
+	if name != "" && (len([]rune(name)) > 64 || !profileName().MatchString(name)) {
 		return "", fault.New(fault.Usage, "%q is no profile name", name).Hint("use up to 64 letters, digits, spaces, dots, - and _")
 	}
 	named, temporary := filepath.Join(r.home.Profiles(), name), filepath.Join(runDir, "profile")

@@ -73,8 +73,8 @@ func newBrowsing(s *session, saved *record, tabs *tab.Set) *browsing {
 // setup is what each page and frame of a session is sent before it runs.
 func setup(saved *record) []ops.Command {
 	commands := []cdp.Command{
-		cdp.With(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script.Early(), WorldName: script.World}),
-		cdp.With(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script.Hooks()}),
+		cdp.With(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script.Early, WorldName: script.World}),
+		cdp.With(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script.Hooks}),
 		cdp.With(cdpruntime.AddBinding, cdpruntime.AddBindingParams{Name: script.Heartbeat, ExecutionContextName: script.World}),
 	}
 	headless := saved.Launch != nil && saved.Launch.Headless

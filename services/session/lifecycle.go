@@ -13,7 +13,6 @@ import (
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/configs"
 	"github.com/tabrail/tabrail/services/internal/choice"
-	"github.com/tabrail/tabrail/services/session/internal/script"
 	"github.com/tabrail/tabrail/services/session/internal/tab"
 )
 
@@ -114,7 +113,6 @@ func (s *session) start(ctx context.Context, wanted wish, ended *record) (*brows
 		return nil, err
 	}
 	request := ops.LeaseIn{Launch: fresh.Launch, Connect: fresh.Connect, Device: fresh.Device, ReadOnly: fresh.ReadOnly, Setup: setup(fresh), MaxSessions: config.Sessions.Max}
-	go script.API() // it is bundled while the browser starts
 	lease, err := bus.Call(ctx, s.host.Conn, ops.Lease, request)
 	if err != nil {
 		return nil, err

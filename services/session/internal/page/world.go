@@ -86,9 +86,8 @@ func (f *Frame) enter(ctx context.Context) error {
 // wake starts the script in a world. A tab is sent the source once, and Chrome then puts it in each new document.
 // Only a frame in another process is sent its own.
 func (f *Frame) wake(ctx context.Context, target cdp.Target, world runtime.ExecutionContextID) (runtime.RemoteObjectID, error) {
-	api := script.API()
 	for sentHere := false; ; {
-		woken, err := cdp.Call(ctx, target, runtime.CallFunctionOn, runtime.CallFunctionOnParams{FunctionDeclaration: api.Wake, ExecutionContextID: world})
+		woken, err := cdp.Call(ctx, target, runtime.CallFunctionOn, runtime.CallFunctionOnParams{FunctionDeclaration: script.Wake(), ExecutionContextID: world})
 		switch {
 		case err != nil:
 			return "", f.lost(err)
@@ -101,11 +100,11 @@ func (f *Frame) wake(ctx context.Context, target cdp.Target, world runtime.Execu
 		case f.Parent == nil && f.page.supplied != target:
 			f.page.supplied = target
 			target.Send(cdp.With(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
-				Source: api.Source, WorldName: script.World, RunImmediately: new(true),
+				Source: script.Dormant(), WorldName: script.World, RunImmediately: new(true),
 			}))
 		default:
 			sentHere = true
-			target.Send(cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: api.Source, ContextID: world}))
+			target.Send(cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: script.Dormant(), ContextID: world}))
 		}
 	}
 }

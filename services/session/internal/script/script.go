@@ -1,21 +1,15 @@
-// Package script holds the JavaScript that runs in pages, and bundles its modules when first asked.
+// Package script holds the JavaScript that runs in pages. `make scripts` bundles the modules in js/ into built/,
+// since doing that at run time would cost each start 45 ms and the service megabytes.
 package script
 
 import (
-	"embed"
+	_ "embed"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
-	"runtime"
-	"runtime/debug"
 	"sync"
 
-	"github.com/tabrail/tabrail/services/internal/bundle"
 	"github.com/tabrail/tabrail/services/internal/layer"
 )
-
-//go:embed js/*.js
-var sources embed.FS
 
 // World is the name of the isolated world.
 const World = layer.World
@@ -23,41 +17,29 @@ const World = layer.World
 // Heartbeat is the function by which a long walk says that it is tabrail that keeps the page busy.
 const Heartbeat = "tabrailHeartbeat"
 
-// Dormant is a script that can lie in every document's isolated world, and costs next to nothing until it is needed.
-type Dormant struct {
-	Source string
-	// Wake is a function that starts the script unless it runs, and returns the object to call. Without the source it returns nothing.
-	Wake string
-}
-
-// The scripts. Each is bundled once.
 var (
-	// API is the walker and the actions.
-	API = sync.OnceValue(func() Dormant {
-		defer func() { go release() }()
-		code := bundled("api.js", "")
-		// A browser may outlive the build that gave it the source.
-		start := fmt.Sprint("globalThis.tabrailStart", crc32.ChecksumIEEE([]byte(code)))
-		return Dormant{
-			Source: start + "=function(){" + code + "};0",
-			Wake:   "function(){if(globalThis.tabrail?.home!==document)" + start + "?.();if(globalThis.tabrail?.home===document)return tabrail}",
-		}
-	})
 	// Early runs in the isolated world as each document starts.
-	Early = sync.OnceValue(func() string { return bundled("early.js", "") })
+	//go:embed built/early.js
+	Early string
 	// Hooks runs in the page's own world as each document starts.
-	Hooks = sync.OnceValue(func() string { return bundled("hooks.js", "") })
-	// ToPlain is a function that makes its receiver fit for JSON.
-	ToPlain = sync.OnceValue(func() string { return "function(){" + bundled("plain.js", "m") + "return m.toPlain(this)}" })
+	//go:embed built/hooks.js
+	Hooks string
+	//go:embed built/plain.js
+	plain string
+	//go:embed built/api.js
+	api string
 )
 
-// release hands back the memory that the bundler has pooled.
-func release() {
-	runtime.GC() // a pool lets go at the second collection
-	debug.FreeOSMemory()
-}
+// ToPlain is a function that makes its receiver fit for JSON.
+func ToPlain() string { return "function(){" + plain + "return m.toPlain(this)}" }
 
-func bundled(entry, exportAs string) string {
-	folder, _ := fs.Sub(sources, "js") // the name is valid
-	return bundle.Script(entry, exportAs, folder)
+// starter is named for its code, since a browser may outlive the build that gave it that.
+var starter = sync.OnceValue(func() string { return fmt.Sprint("globalThis.tabrailStart", crc32.ChecksumIEEE([]byte(api))) })
+
+// Dormant is the walker and the actions, in a form that can lie in every document and costs next to nothing until woken.
+func Dormant() string { return starter() + "=function(){" + api + "};0" }
+
+// Wake is a function that starts Dormant unless it runs, and returns the object to call. Without Dormant it returns nothing.
+func Wake() string {
+	return "function(){if(globalThis.tabrail?.home!==document)" + starter() + "?.();if(globalThis.tabrail?.home===document)return tabrail}"
 }
