@@ -53,6 +53,9 @@ type browser struct {
 	pending map[int64]*request
 	outbox  [][]byte
 	sending bool
+	// unhurried are the messages for clients that wait for the next, or for the delay.
+	unhurried []letter
+	delay     *time.Timer
 	// guests are the clients of /cdp, by the subjects of their streams.
 	guests   map[string]*guest
 	creating int // how many createTarget commands await their reply

@@ -270,6 +270,7 @@ func (b *browser) abandon(chosen func(*request) bool, why error) {
 
 // send needs b.mu, which keeps a stream's messages in order and its chunks together.
 func (b *browser) send(subject string, message []byte) {
+	b.sendUnhurried()
 	if !strings.HasPrefix(subject, guestPrefix) {
 		_ = b.relay.conn.Send(subject, message) // a client that misses messages learns of the outage itself
 	} else if g := b.guests[subject]; g != nil {

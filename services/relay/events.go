@@ -72,7 +72,11 @@ func (b *browser) fromTarget(t *attached, method string, raw []byte) {
 		return
 	}
 	b.keep(t, method, raw)
-	b.forward(b.ownerOf(t), method, raw)
+	if t.mayWait(method, raw) {
+		b.forwardBy(b.sendSoon, b.ownerOf(t), method, raw)
+	} else {
+		b.forward(b.ownerOf(t), method, raw)
+	}
 }
 
 // eventOf encodes an event that the relay makes itself.
@@ -97,13 +101,15 @@ func (b *browser) remember(t *attached, method string, raw []byte) {
 	b.saveSoon()
 }
 
-func (b *browser) forward(l *lease, method string, raw []byte) {
+func (b *browser) forward(l *lease, method string, raw []byte) { b.forwardBy(b.send, l, method, raw) }
+
+func (b *browser) forwardBy(send func(subject string, message []byte), l *lease, method string, raw []byte) {
 	if l == nil || len(raw) > bus.MaxMessage || method == "Page.screencastFrame" && l.isHeld() {
 		return
 	}
 	for _, s := range l.streams {
 		if slices.Contains(s.events, method) || b.guests[s.subject] != nil {
-			b.send(s.subject, raw)
+			send(s.subject, raw)
 		}
 	}
 }

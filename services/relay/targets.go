@@ -39,6 +39,8 @@ type attached struct {
 	layers *layers
 	// told is the last event of the buffer whose console errors a client has passed on.
 	told int64
+	// parsing is set until its document has been parsed.
+	parsing bool
 }
 
 // arrival is Chrome's announcement of a target, with what the extension adds for a tab.
