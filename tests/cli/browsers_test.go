@@ -3,6 +3,9 @@ package cli_test
 import (
 	"encoding/json"
 	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -109,6 +112,28 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting until " + what)
+		}
+	}
+}
+
+func TestTheBrowserCallsNobodyByItself(t *testing.T) {
+	t.Parallel()
+	c, site := harness.Home(t), harness.Serve(t, harness.Pages{"/": `<form action="/"><input name="q" aria-label="Name"></form>`})
+	log := filepath.Join(t.TempDir(), "net.json")
+	// Only a browser with a profile exits in order, and finishes its log.
+	look := c.Run("open", site.URL, "--profile", "quiet", "--flag=--log-net-log="+log, "--flag=--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	c.Run("type", c.Ref(look, `textbox "Name"`), "Ann", "--submit")
+	c.Run("wait", "--until", "networkidle")
+	c.Run("serve", "--stop")
+	written, err := os.ReadFile(log)
+	_, events, _ := strings.Cut(string(written), `"events"`)
+	asked := regexp.MustCompile(`"url":"(https?://[^/"]+)`).FindAllStringSubmatch(events, -1)
+	if len(asked) == 0 {
+		t.Fatalf("the browser logged no request: %v", err)
+	}
+	for _, request := range asked {
+		if request[1] != site.URL {
+			t.Fatalf("the browser asked for %s", request[1])
 		}
 	}
 }

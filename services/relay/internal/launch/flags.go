@@ -28,6 +28,8 @@ var commonFlags = []string{
 	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
 	"--disable-search-engine-choice-screen", "--hide-crash-restore-bubble", "--disable-hang-monitor",
 	"--disable-component-extensions-with-background-pages", "--disable-breakpad",
+	// Despite those, Chrome would ask Google for components, and which accounts are signed in.
+	"--component-updater=url-source=data:", `--gaia-config-contents={"urls":{"list_accounts_url":{"url":"data:,"}}}`,
 	// An agent works in tabs that nobody is looking at.
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	// Chrome drops input to a new page until it has painted, and scrolls by key over several frames.
