@@ -94,3 +94,23 @@ func TestShadowRoots(t *testing.T) {
 		})
 	}
 }
+
+func TestARefInAFrameThatDoesNotAnswerIsNotGivenUp(t *testing.T) {
+	release := make(chan struct{})
+	held := make(chan struct{})
+	p := openSite(t, harness.Pages{
+		"/": `<iframe title="Busy" src="{{OTHER}}/busy"></iframe>`,
+		"/busy": `<button onclick="say('pressed')">Press</button>
+			<script>onmessage = () => { const call = new XMLHttpRequest(); call.open('GET', '/hold', false); call.send() }</script>`,
+	}, func(site *harness.Site) {
+		site.HandleFunc("/hold", func(http.ResponseWriter, *http.Request) { close(held); <-release })
+	})
+	press := p.ref(`button "Press"`)
+	p.Run("eval", `frames[0].postMessage(0, '*')`)
+	<-held
+	refused := p.Try("click", press)
+	close(release)
+	p.Has(refused.Stderr, "stale_ref", "a frame that does not answer")
+	p.Run("click", press)
+	p.said("pressed")
+}

@@ -32,13 +32,18 @@ func (f *Frame) briefly(ctx context.Context, work func(context.Context) error) e
 	if f.Parent == nil {
 		return work(ctx)
 	}
+	began := time.Now()
 	ctx, cancel := context.WithTimeoutCause(ctx, framePatience, errNoAnswer)
 	defer cancel()
 	err := work(ctx)
-	if errors.Is(err, ErrReplaced) {
-		return errNoAnswer
+	if !errors.Is(err, ErrReplaced) && !errors.Is(err, errNoAnswer) {
+		f.silentSince = time.Time{}
+		return err
 	}
-	return err
+	if f.silentSince.IsZero() {
+		f.silentSince = began
+	}
+	return errNoAnswer
 }
 
 // Place names a document.

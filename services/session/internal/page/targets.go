@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/services/internal/markup"
@@ -77,10 +79,12 @@ func (p *Page) find(ctx context.Context, target Target, method string, given Opt
 		a, err := f.ask(ctx, method, options)
 		return f, a, err
 	}
+	var silent []*Frame
 	for queue := []*Frame{p.Main()}; len(queue) > 0; queue = queue[1:] {
 		f := queue[0]
 		a, err := f.askBriefly(ctx, method, options)
 		if errors.Is(err, errNoAnswer) {
+			silent = append(silent, f)
 			continue
 		}
 		if err != nil || !a.Elsewhere {
@@ -88,7 +92,14 @@ func (p *Page) find(ctx context.Context, target Target, method string, given Opt
 		}
 		queue = append(queue, f.children(a)...)
 	}
-	return nil, nil, p.unknownRef(ctx, target.Ref)
+	failure := p.unknownRef(ctx, target.Ref)
+	if len(silent) == 0 || failure.Code != fault.StaleRef {
+		return nil, nil, failure
+	}
+	return nil, nil, &Refusal{
+		Failure: failure.Explain("or it is in a frame that does not answer just now"),
+		MayPass: slices.ContainsFunc(silent, func(f *Frame) bool { return time.Since(f.silentSince) < framePatience }),
+	}
 }
 
 func (f *Frame) children(a *answer) []*Frame {
@@ -101,7 +112,7 @@ func (f *Frame) children(a *answer) []*Frame {
 	return children
 }
 
-func (p *Page) unknownRef(ctx context.Context, number int) error {
+func (p *Page) unknownRef(ctx context.Context, number int) *fault.Error {
 	failure, role, name := p.refs.Explain(p.Tab.ID, number)
 	if role == "" {
 		return failure
