@@ -74,10 +74,21 @@ func (call *invocation) doctor() *cobra.Command {
 	}
 }
 
+// otherPrograms are those that built-in services run in, besides tabraild.
+func otherPrograms() []string {
+	manifests, _ := configs.BuiltInManifests() // they are part of this program
+	programs := map[string]bool{}
+	for _, manifest := range manifests {
+		programs[manifest.Command[0]] = true
+	}
+	delete(programs, "tabraild")
+	return slices.Sorted(maps.Keys(programs))
+}
+
 func (c *checkup) installation(ctx context.Context, home configs.Home) {
 	daemon, err := client.Daemon()
 	if c.add("tabraild", daemon, err); err == nil {
-		for _, name := range []string{"tabrail-extras", "tabrail-chat"} {
+		for _, name := range otherPrograms() {
 			path := filepath.Join(filepath.Dir(daemon), name+filepath.Ext(daemon))
 			if _, err = os.Stat(path); err != nil {
 				err = fault.New(fault.Unavailable, "%s is missing, so its services cannot start", path).Hint("install tabrail's programs with `go install ./cmd/...`")

@@ -23,7 +23,11 @@ type Condition func(ctx context.Context, a *Action) (missing string, err error)
 func Wait(conditions ...Condition) Work {
 	return func(ctx context.Context, a *Action) error {
 		a.settled, a.waits = true, true
-		return a.await(ctx, conditions...)
+		err := a.await(ctx, conditions...)
+		if err == nil {
+			a.remark = "condition met"
+		}
+		return err
 	}
 }
 
