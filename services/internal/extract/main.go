@@ -13,6 +13,8 @@ import (
 const (
 	// The share of a page's prose that a part must hold to pass for its main content, by the page's word or by a guess.
 	declaredShare, guessedShare = 0.2, 0.5
+	// Beside a table with this share of the text, too little is left to be worth a guess.
+	wholeShare = 0.98
 	// Readability's time grows faster than the page, and so large a page is nearly all content.
 	mostGuessed = 15_000
 	placeKey    = "data-place"
@@ -97,11 +99,15 @@ func guess(root *html.Node) *html.Node {
 		return nil
 	}
 	var kept []*html.Node
+	largestTable := 0
 	for i, n := range elements {
 		n.Attr = append(n.Attr, html.Attribute{Key: placeKey, Val: strconv.Itoa(i)})
 		if isTable(n) && holds(n, func(cell *html.Node) bool { return dom.NodeName(cell) == "th" }) {
-			kept = append(kept, n)
+			kept, largestTable = append(kept, n), max(largestTable, measure(n).all)
 		}
+	}
+	if float64(largestTable) > wholeShare*float64(measure(root).all) {
+		return nil
 	}
 	parser := readability.NewParser()
 	article, err := parser.ParseDocument(root, nil)

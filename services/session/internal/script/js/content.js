@@ -8,7 +8,7 @@ import { mayBeDecorated, pseudoText } from './pseudo.js';
 import { isVirtual } from './scrollers.js';
 import { checkedOf, isNativeField, isSecret, MASK, shownValue } from './states.js';
 import { seenPart } from './unseen.js';
-import { cutsText, frameAround, inside, isCollapsed, placed, reaches, unclipped } from './visibility.js';
+import { boxOf, cutsText, frameAround, inside, isCollapsed, placed, reaches, unclipped } from './visibility.js';
 
 /** @import {Look} from './looks.js' */
 
@@ -21,7 +21,8 @@ const BLOCKS = new Set('h1 h2 h3 h4 h5 h6 p pre blockquote ul ol li main article
 const PHRASES = new Set('a b strong i em code kbd samp tt s del'.split(' '));
 const TABLE_PARTS = new Set('table caption thead tbody tfoot tr td th'.split(' '));
 const OPAQUE = new Set('canvas video audio embed'.split(' '));
-const KEPT = ['id', 'class', 'role', 'start', 'colspan', 'rowspan', 'aria-rowindex', 'aria-colindex'];
+const NAMING = ['id', 'class'];
+const KEPT = [...NAMING, 'role', 'start', 'colspan', 'rowspan', 'aria-rowindex', 'aria-colindex'];
 const BY_ROLE = new Map(
   Object.entries({
     table: 'table',
@@ -76,7 +77,7 @@ class Copy {
     const wraps = isBlock && PHRASES.has(tag);
     this.html += wraps ? '<div>' : isBlock && tag ? '' : gap;
     if (tag) {
-      this.html += `<${tag}${attributesOf(el, tag)}>${tag === 'pre' ? '\n' : ''}`;
+      this.html += `<${tag}${attributesOf(el, tag, look.plain)}>${tag === 'pre' ? '\n' : ''}`;
       setting.depth += wraps ? 2 : 1;
       if (TABLE_PARTS.has(tag)) setting.grid = tag === 'tr' ? 'tr' : ['td', 'th', 'caption'].includes(tag) ? '' : 'table';
     }
@@ -91,7 +92,7 @@ class Copy {
   settingIn(el, look, outer) {
     const { display, position, style } = look;
     if (display === 'contents' || (display === 'inline' && position === 'static')) return { ...outer };
-    const rect = el.getBoundingClientRect();
+    const rect = boxOf(el);
     if (isCollapsed(el, style, rect, position) || look.turnsAway(el)) return null;
     const own = placed(el, position, outer.frame);
     const clips = display !== 'inline' && look.clips;
@@ -146,7 +147,6 @@ class Copy {
 /** How an element's own text is written. @type {(el: Element, look: Look, clipped: boolean) => (text: string) => string} */
 function penOf(el, look, clipped) {
   if (clipped || !look.visible || !look.isLegible(el)) return () => '';
-  if (look.style.getPropertyValue('-webkit-text-security') !== 'none') return () => MASK;
   return (text) => (text.includes('\n') && look.keepsBreaks ? escaped(text).replaceAll('\n', '<br>') : escaped(text));
 }
 
@@ -173,11 +173,11 @@ function tagOf(el, isBlock, grid) {
 /** An address that leads somewhere else, or ''. @type {(url: string) => string} */
 const address = (url) => (/^(?:https?|ftp|file|mailto|tel):/.test(url) && !url.startsWith(`${location.href.split('#')[0]}#`) ? url : '');
 
-/** @type {(el: Element, tag: string) => string} */
-function attributesOf(el, tag) {
+/** @type {(el: Element, tag: string, plain: boolean) => string} */
+function attributesOf(el, tag, plain) {
   if (tag === 'a') return el instanceof HTMLAnchorElement ? ` href="${escaped(address(el.href))}"` : '';
   let written = '';
-  for (const name of PHRASES.has(tag) && tag !== 'code' ? [] : KEPT) {
+  for (const name of PHRASES.has(tag) && tag !== 'code' ? [] : plain ? NAMING : KEPT) {
     const value = attr(el, name) ?? (name.endsWith('span') ? attr(el, `aria-${name}`) : null);
     if (value !== null && (value !== 'main' || window === top)) written += ` ${name}="${escaped(value)}"`;
   }

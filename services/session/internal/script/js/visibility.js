@@ -19,6 +19,12 @@ import { isBehindAncestor } from './stacking.js';
 const NOWHERE = { left: 0, top: 0, right: -1, bottom: -1 };
 export const FAINT = 0.03;
 
+/** Each field of a DOMRect is a call into the browser, so they are read once. @type {(el: Element) => Rect} */
+export function boxOf(el) {
+  const { left, top, width, height } = el.getBoundingClientRect();
+  return { left, top, width, height, right: left + width, bottom: top + height };
+}
+
 /** @type {(a: Box, b: Box) => Box} */
 export const overlap = (a, b) => ({
   left: Math.max(a.left, b.left),

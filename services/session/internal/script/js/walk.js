@@ -15,6 +15,7 @@ import { scanRoot } from './scan.js';
 import { isCell, shape, shapeShowingThrough, TALL } from './shapes.js';
 import { seenPart } from './unseen.js';
 import {
+  boxOf,
   cutsText,
   frameAround,
   inside,
@@ -342,12 +343,6 @@ const isFrame = (el, tag) =>
 function mayHideRoot(el, tag, first) {
   if (tag.includes('-')) return true;
   return !first && HOSTS.has(tag) && /** @type {HTMLElement} */ (el).offsetWidth > 8 && /** @type {HTMLElement} */ (el).offsetHeight > 8;
-}
-
-/** Each field of a DOMRect is a call into the browser, so they are read once. @type {(el: Element) => Rect} */
-function boxOf(el) {
-  const { left, top, width, height } = el.getBoundingClientRect();
-  return { left, top, width, height, right: left + width, bottom: top + height };
 }
 
 /** @type {(outer: Scope, frame: import('./visibility.js').Frame, clipped: boolean, cut: boolean, position: string) => Scope} */
