@@ -29,27 +29,38 @@ const DRAWN =
   stroke-dasharray stroke-dashoffset stop-color stop-opacity text-anchor dominant-baseline paint-order vector-effect transform-box
   marker-start marker-mid marker-end`);
 
+const USUAL = [...FIRST, ...REST];
+/** An object that grows to this many keys one by one is slow to make and to read. */
+const BLANK = { ...Object.fromEntries(USUAL.map((name) => [name, ''])) };
+
 /** @typedef {Record<string, string>} Looks */
 
-/** The Typed OM keeps auto and percentages, where getComputedStyle would give the pixels of this one layout.
- * @type {(el: Element) => (name: string) => string} */
+// Of these, getComputedStyle would give the pixels of this one layout, or the colour that currentcolor stands for.
+// The Typed OM keeps auto and percentages, but takes several times as long.
+const RESOLVED = new Set(
+  [...FIRST, ...REST, ...DRAWN].filter((name) =>
+    /^(?:margin|padding|min-|transform|grid-template-[cr])|^(?:top|right|bottom|left|width|height|line-height|fill|stroke)$|-(?:color|shadow)$|^(?:border|outline).*-width$/.test(
+      name,
+    ),
+  ),
+);
+
+/** @type {(el: Element) => (name: string) => string} */
 function reader(el) {
-  const values = el.computedStyleMap();
-  return (name) => {
-    try {
-      return values.getAll(name).join(', ');
-    } catch {
-      return ''; // this browser lacks the property
-    }
-  };
+  const [style, values] = [getComputedStyle(el), el.computedStyleMap()];
+  return (name) => (RESOLVED.has(name) ? String(values.get(name) ?? '') : style.getPropertyValue(name));
 }
 
 /** @type {(el: Element, pseudo?: string) => Looks} */
 export function looksOf(el, pseudo) {
   const style = pseudo ? getComputedStyle(el, pseudo) : null;
   const read = style ? (/** @type {string} */ name) => style.getPropertyValue(name) : reader(el);
-  const names = [...FIRST, ...REST, ...(el instanceof SVGElement ? DRAWN : []), ...(pseudo ? ['content'] : [])];
-  return Object.fromEntries(names.map((name) => [name, read(name)]));
+  /** @type {Looks} */
+  const looks = { ...BLANK };
+  for (const name of USUAL) looks[name] = read(name);
+  for (const name of el instanceof SVGElement ? DRAWN : []) looks[name] = read(name);
+  if (pseudo) looks.content = read('content');
+  return looks;
 }
 
 /** Styles a bare copy until it has the looks, and returns what that took. @type {(copy: HTMLElement | SVGElement, looks: Looks) => string[]} */
