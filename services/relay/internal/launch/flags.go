@@ -2,6 +2,7 @@ package launch
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -57,6 +58,10 @@ func flags(options Options) []string {
 	on, off := slices.Clone(wantedFeatures), slices.Clone(unusedFeatures)
 	if options.Headless {
 		on = append(on, unwatchedFeatures...)
+	}
+	// On Linux the network's process has no sandbox to lose, and starting it takes a twelfth of the browser's start.
+	if options.Headless && options.Temporary && runtime.GOOS == "linux" {
+		on = append(on, "NetworkServiceInProcess2")
 	}
 	for _, flag := range options.Flags {
 		if features, ok := strings.CutPrefix(flag, "--disable-features="); ok {

@@ -109,6 +109,9 @@ func To(url string) Trip {
 	return func(ctx context.Context, a *Action) error {
 		ctx, stop := a.tab.Until(ctx, func(s tab.State) error { return tab.State{Closed: s.Closed, Crashed: s.Crashed}.Obstacle() })
 		defer stop()
+		if a.start.URL == "about:blank" && a.start.Document == 0 {
+			a.Page.Supply() // the tab has nothing else to do while the server answers
+		}
 		result, err := cdp.Call(ctx, a.tab.Main, cdppage.Navigate, cdppage.NavigateParams{URL: url})
 		if refusal, refused := errors.AsType[*cdp.Error](err); refused {
 			return fault.New(fault.Usage, "the browser refuses %s: %s", markup.Quote(redact.Text(url), 200), refusal.Message).Hint("check the address")

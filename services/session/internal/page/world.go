@@ -83,8 +83,17 @@ func (f *Frame) enter(ctx context.Context) error {
 	return nil
 }
 
-// wake starts the script in a world. A tab is sent the source once, and Chrome then puts it in each new document.
-// Only a frame in another process is sent its own.
+// Supply sends the tab the script, once. Chrome then puts it in the present document and in each new one.
+func (p *Page) Supply() {
+	if p.supplied != p.Tab.Main {
+		p.supplied = p.Tab.Main
+		p.supplied.Send(cdp.With(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+			Source: script.Dormant(), WorldName: script.World, RunImmediately: new(true),
+		}))
+	}
+}
+
+// wake starts the script in a world. A frame in another process is not supplied with its tab, and is sent its own.
 func (f *Frame) wake(ctx context.Context, target cdp.Target, world runtime.ExecutionContextID) (runtime.RemoteObjectID, error) {
 	for sentHere := false; ; {
 		woken, err := cdp.Call(ctx, target, runtime.CallFunctionOn, runtime.CallFunctionOnParams{FunctionDeclaration: script.Wake(), ExecutionContextID: world})
@@ -98,10 +107,7 @@ func (f *Frame) wake(ctx context.Context, target cdp.Target, world runtime.Execu
 		case sentHere:
 			return "", ErrReplaced
 		case f.Parent == nil && f.page.supplied != target:
-			f.page.supplied = target
-			target.Send(cdp.With(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
-				Source: script.Dormant(), WorldName: script.World, RunImmediately: new(true),
-			}))
+			f.page.Supply()
 		default:
 			sentHere = true
 			target.Send(cdp.With(runtime.Evaluate, runtime.EvaluateParams{Expression: script.Dormant(), ContextID: world}))
