@@ -19,7 +19,8 @@ export CGO_ENABLED := 0
 WITH_BROWSER := CHROME_PATH="$$(.tools/getchrome -find)"
 WITH_DOCS := PYTHON_DOCS="$$($(SETUP) docs-folder)"
 # The tests, their programs and the linter share one compilation, since each costs minutes on a fresh machine.
-WITH_RACE := CGO_ENABLED=1 GOFLAGS="-race -gcflags=all=-dwarf=false -ldflags=-w"
+# Go's own regexp is left unwatched, since that makes it several times slower.
+WITH_RACE := CGO_ENABLED=1 GOFLAGS="-race -gcflags=all=-dwarf=false -gcflags=regexp/...=-race=false -ldflags=-w"
 GAUNTLET := GORACE="atexit_sleep_ms=0 halt_on_error=1" TABRAIL=.tools/race/tabrail node tests/gauntlet/run.mjs
 
 .PHONY: build core install browser demo test system race lint cross go-test gauntlet extension dist soak bench docs scripts node clean
@@ -49,9 +50,11 @@ test:
 system: browser
 	@$(SETUP) xvfb desktop ffmpeg manuals
 
+# tabrail only passes a command on, and the detector's start would be most of each of the tests' thousands of calls.
 race:
 	@$(SETUP) compiler
-	$(WITH_RACE) go build -o .tools/race/ ./cmd/...
+	$(WITH_RACE) go build -o .tools/race/ ./cmd/tabraild ./cmd/tabrail-extras ./cmd/tabrail-chat
+	go build -o .tools/race/ ./cmd/tabrail
 
 lint: race $(LINT) $(NPM_PACKAGES)
 	$(WITH_RACE) $(LINT) run --allow-parallel-runners ./...
