@@ -95,7 +95,7 @@ export function writeInline({ writer }, el, look, role, scope) {
   // A link whose only content is text that cannot be read is not there for a person, unless a picture stands in.
   const unread = !el.firstElementChild && el.textContent && (!look.isLegible(el) || (look.indented && isIndentedAway(el)));
   if (unread && look.style.backgroundImage === 'none' && !mayBeDecorated(el, true)) return true;
-  const { name, isContent } = nameOf(el, role);
+  const { name, isContent } = nameOf(el, role, look.casing);
   if (holdsControls(el) || (!isContent && !isNamedBy(name, shownText(el)))) return false;
   if (!name && !isVisible(el)) return true;
   const shown = orGuess(el, role, name);

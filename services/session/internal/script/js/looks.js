@@ -68,6 +68,8 @@ export class Look {
   #keepsBreaks;
   /** @type {boolean | undefined} */
   #indented;
+  /** @type {string | undefined} */
+  #casing;
 
   /** @param {Element} el @param {Look | null} parent @param {Sharing | null} sharing @param {boolean} plain */
   constructor(el, parent, sharing, plain) {
@@ -149,6 +151,11 @@ export class Look {
   get struck() {
     this.#struck ??= this.style.textDecorationLine.includes('line-through');
     return this.#struck;
+  }
+
+  get casing() {
+    this.#casing ??= this.style.textTransform;
+    return this.#casing;
   }
 
   get keepsBreaks() {

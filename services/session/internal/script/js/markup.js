@@ -18,7 +18,7 @@ const CONTROL = /[\x00-\x1f\x7f-\x9f]/g;
 export const tidy = (text) => text.replace(UNTIDY, ' ');
 
 /** @type {(text: string) => string} */
-export const squash = (text) => tidy(text).trim();
+export const squash = (text) => text && tidy(text).trim();
 
 /** One line of preformatted text, with its spacing. @type {(text: string) => string} */
 export const verbatim = (text) => text.replaceAll('\t', '  ').replace(CONTROL, ' ');

@@ -38,14 +38,14 @@ const OPAQUE = new Set([
 ]);
 const OPAQUE_TAGS = new Set(['figure', 'nav', 'main', 'aside']);
 
-/** The name, and whether it is all the text that the element shows, or a part of that.
- * @type {(el: Element, role: string) => {name: string, isContent: boolean, isPart?: boolean}} */
-export function nameOf(el, role) {
+/** The name, and whether it is all the text that the element shows, or a part of that. A walk knows the element's text-transform.
+ * @type {(el: Element, role: string, casing?: string) => {name: string, isContent: boolean, isPart?: boolean}} */
+export function nameOf(el, role, casing) {
   /** @type {Naming} */
   const naming = { root: el };
   const given = squash(authored(el, naming)) || squash(nativeName(el, naming));
   if (given) return { name: given, isContent: false };
-  const content = NAMED_BY_CONTENT.has(role) ? squash(contentOf(el, naming).replace(/\p{Co}/gu, '')) : '';
+  const content = NAMED_BY_CONTENT.has(role) ? squash(contentOf(el, naming, false, casing).replace(/\p{Co}/gu, '')) : '';
   if (content) return { name: content, isContent: !naming.skipped, isPart: naming.skipped };
   const hint = attr(el, 'title') || (FIELDS.has(role) && (attr(el, 'placeholder') || attr(el, 'aria-placeholder'))) || '';
   return { name: squash(hint), isContent: false };
@@ -145,12 +145,12 @@ function buttonText(input) {
   }
 }
 
-/** @type {(el: Element, naming: Naming, muted?: boolean) => string} */
-function contentOf(el, naming, muted = false) {
+/** @type {(el: Element, naming: Naming, muted?: boolean, casing?: string) => string} */
+function contentOf(el, naming, muted = false, casing = undefined) {
   const decorated = mayBeDecorated(el, true);
   let text = decorated ? pseudoText(el, '::before', true) : '';
   for (const child of childrenOf(el)) {
-    if (child instanceof Text) text += muted ? '' : asDrawn(child.data, el);
+    if (child instanceof Text) text += muted ? '' : asDrawn(child.data, el, casing);
     else if (child instanceof Element && child !== naming.root) text += textOf(child, naming, false);
   }
   if (el.localName === 'q') text = `“${text}”`;
@@ -162,9 +162,9 @@ function contentOf(el, naming, muted = false) {
   return text;
 }
 
-/** Text in the case that its style gives it. @type {(text: string, parent: Element) => string} */
-function asDrawn(text, parent) {
-  const transform = /\p{L}/u.test(text) ? getComputedStyle(parent).textTransform : 'none';
+/** Text in the case that its style gives it. @type {(text: string, parent: Element, casing?: string) => string} */
+function asDrawn(text, parent, casing) {
+  const transform = casing ?? (/\p{L}/u.test(text) ? getComputedStyle(parent).textTransform : 'none');
   if (transform === 'capitalize') return text.replace(/(?<![\p{L}\p{N}'’_])\p{Ll}/gu, (letter) => letter.toUpperCase());
   return transform === 'uppercase' ? text.toUpperCase() : transform === 'lowercase' ? text.toLowerCase() : text;
 }

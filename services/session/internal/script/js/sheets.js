@@ -18,7 +18,7 @@ const PSEUDO_ELEMENT = /::|:(?:before|after|first-l)/;
 const POSITIONAL =
   /[+~](?!=)|(?<!\\):(?!(?:is|not|where|root|link|any-link|visited|lang|hover|active|focus|focus-visible|focus-within|target)(?![\w-]))/;
 const SEEN_BY_THE_WALK =
-  /^(?:--|display|visibility|opacity|cursor|color|-webkit-text-fill|font-size|background-color|position|clip|filter|overflow-|text-indent|content-vis|white-space|transform|text-decoration-line|-webkit-text-sec|mask|backface|contain|rotate|all$)/;
+  /^(?:--|display|visibility|opacity|cursor|color|-webkit-text-fill|font-size|background-color|position|clip|filter|overflow-|text-indent|text-transform|content-vis|white-space|transform|text-decoration-line|-webkit-text-sec|mask|backface|contain|rotate|all$)/;
 
 const ANY_PSEUDO_ELEMENT = /::[\w-]+(?:\([^)]*\))?|(?<!\\):(?:before|after|first-letter|first-line)\b/g;
 const BY_PLACE = /[+~](?!=)|(?<!\\):(?:first|last|only|nth)-/;

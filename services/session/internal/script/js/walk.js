@@ -313,7 +313,8 @@ export class Walk {
         }
         writer.text(blank ? data : legible ? seenPart(text, data, scope.cut ? scope.frame.clip : null, look.indented) : '', text);
       } else if (type !== 8 && node instanceof Element) {
-        childTag = typeof node.localName === 'string' ? node.localName : 'form';
+        const { localName } = node;
+        childTag = typeof localName === 'string' ? localName : 'form';
         if (!UNDRAWN.has(childTag) && !this.reuseSure(node, scope)) this.element(node, childTag, parentLook.ofChild(node, childTag), scope);
       }
       node = listed ? listed[index] : childTag === 'form' ? nextSibling(node) : node.nextSibling;
