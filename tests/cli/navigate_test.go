@@ -67,6 +67,7 @@ func TestWait(t *testing.T) {
 	}
 	close(release)
 	c.Has(c.Run("wait", "Order placed"), "Order placed")
+	c.Has(c.Run("wait", "Order placed"), "condition met")
 	for _, condition := range append(conditions, []string{"--until", "networkidle"}, []string{"--ref", pay, "--state", "visible"}) {
 		call(c, append([]string{"wait"}, condition...)...).has("timingMs")
 	}

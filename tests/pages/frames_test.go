@@ -114,3 +114,16 @@ func TestARefInAFrameThatDoesNotAnswerIsNotGivenUp(t *testing.T) {
 	p.Run("click", press)
 	p.said("pressed")
 }
+
+func TestFramesAreReadOnEachPageOfATab(t *testing.T) {
+	p := openSite(t, harness.Pages{
+		"/": `<iframe src="/inner"></iframe><iframe src="{{OTHER}}/inner"></iframe><iframe sandbox srcdoc="<button>Sealed</button>"></iframe>
+			<iframe id="blank"></iframe><script>blank.contentDocument.body.innerHTML = '<button>Written</button>'</script>`,
+		"/inner": `<button id="b"></button><script>b.textContent = location.hostname</script>`,
+	}, nil)
+	for range 3 {
+		p.Run("reload")
+		p.Run("wait", "--until", "load")
+		p.Has(p.again(), `button "127.0.0.1"`, `button "localhost"`, `button "Sealed"`, `button "Written"`)
+	}
+}

@@ -242,3 +242,13 @@ func TestTheFirstLookStartsOnScreenAndKeepsWhatIsPinned(t *testing.T) {
 	p.Run("eval", `p1300.textContent = 'Changed later'`)
 	p.Has(p.Run("snapshot", "--diff"), "+ Changed later", "- Paragraph number 1300 ")
 }
+
+func TestLinksWithTheSameMarkupKeepTheirOwnStyle(t *testing.T) {
+	p := open(t, `<style>li:nth-child(2) a { text-transform: uppercase } li:nth-child(3) a { visibility: hidden }
+		li:nth-child(4) a::after { content: " (new)" }</style><ul id="list"></ul>
+		<script>for (let i = 1; i <= 60; i++) list.innerHTML += '<li><a href="#">item ' + i + '</a>'</script>`)
+	for _, look := range []string{p.look, p.again()} {
+		p.Has(look, `link "item 1"`, `link "ITEM 2"`, `link "item 4 (new)"`, `link "item 5"`, `link "item 60"`)
+		p.Lacks(look, `"item 3"`)
+	}
+}
