@@ -127,3 +127,15 @@ func TestFramesAreReadOnEachPageOfATab(t *testing.T) {
 		p.Has(p.again(), `button "127.0.0.1"`, `button "localhost"`, `button "Sealed"`, `button "Written"`)
 	}
 }
+
+func TestAFrameCannotTakeTheScriptsName(t *testing.T) {
+	p := openSite(t, harness.Pages{
+		"/":      `<button onclick="say('top')">Top</button><iframe name="tabrail" src="{{OTHER}}/inner"></iframe>`,
+		"/inner": `<p id="tabrail">Inside</p><iframe sandbox name="tabrail"></iframe><button onclick="say('inner')">Inner</button>`,
+	}, nil)
+	p.Run("wait", "--text", "Inside")
+	p.again()
+	p.Run("click", p.ref(`button "Top"`))
+	p.Run("click", p.ref(`button "Inner"`))
+	p.said("top|inner")
+}

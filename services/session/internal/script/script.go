@@ -33,13 +33,18 @@ var (
 // ToPlain is a function that makes its receiver fit for JSON.
 func ToPlain() string { return "function(){" + plain + "return m.toPlain(this)}" }
 
+// running is where js/api.js puts its object. Unlike a name, a symbol cannot be shadowed by a page's elements and frames.
+const running = "globalThis[Symbol.for('tabrail.api')]"
+
 // starter is named for its code, since a browser may outlive the build that gave it that.
-var starter = sync.OnceValue(func() string { return fmt.Sprint("globalThis.tabrailStart", crc32.ChecksumIEEE([]byte(api))) })
+var starter = sync.OnceValue(func() string {
+	return fmt.Sprintf("globalThis[Symbol.for('tabrail.start.%x')]", crc32.ChecksumIEEE([]byte(api)))
+})
 
 // Dormant is the walker and the actions, in a form that can lie in every document and costs next to nothing until woken.
 func Dormant() string { return starter() + "=function(){" + api + "};0" }
 
 // Wake is a function that starts Dormant unless it runs, and returns the object to call. Without Dormant it returns nothing.
 func Wake() string {
-	return "function(){if(globalThis.tabrail?.home!==document)" + starter() + "?.();if(globalThis.tabrail?.home===document)return tabrail}"
+	return fmt.Sprintf("function(){if(%[1]s?.home!==document)%[2]s?.();if(%[1]s?.home===document)return %[1]s}", running, starter())
 }

@@ -1,2 +1,2 @@
 // Generated from ../js by "make scripts". DO NOT EDIT.
-(()=>{var i="pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress beforeinput keyup dragover drop".split(" "),r=globalThis;function o(){let e=r.tabrailTap??{listener:t=>t.isTrusted&&r.tabrailTap?.guard?.(t)};r.tabrailTap=e;for(let t of i)addEventListener(t,e.listener,!0);return e}o();})();
+(()=>{var i="pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress beforeinput keyup dragover drop".split(" "),e=Symbol.for("tabrail.tap"),r=globalThis;function n(){let o=r[e]??{listener:t=>t.isTrusted&&r[e]?.guard?.(t)};r[e]=o;for(let t of i)addEventListener(t,o.listener,!0);return o}n();})();

@@ -155,4 +155,4 @@ const api = {
   hear: (kinds, ...nodes) => hear(kinds, nodes),
 };
 
-Object.assign(globalThis, { tabrail: api });
+Object.assign(globalThis, { [Symbol.for('tabrail.api')]: api });

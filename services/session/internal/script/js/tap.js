@@ -5,11 +5,12 @@ const TAPPED =
     ' ',
   );
 
-const world = /** @type {{tabrailTap?: {listener: (event: Event) => void, guard?: (event: Event) => void}}} */ (globalThis);
+const TAP = Symbol.for('tabrail.tap');
+const world = /** @type {{[TAP]?: {listener: (event: Event) => void, guard?: (event: Event) => void}}} */ (globalThis);
 
 export function listenFirst() {
-  const tap = world.tabrailTap ?? { listener: (event) => event.isTrusted && world.tabrailTap?.guard?.(event) };
-  world.tabrailTap = tap;
+  const tap = world[TAP] ?? { listener: (event) => event.isTrusted && world[TAP]?.guard?.(event) };
+  world[TAP] = tap;
   // Adding it again changes nothing, unless document.open() has removed it.
   for (const type of TAPPED) addEventListener(type, tap.listener, true);
   return tap;
