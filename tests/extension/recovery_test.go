@@ -69,6 +69,25 @@ func TestTheExtensionComesBack(t *testing.T) {
 	c.AwaitBrowsers(1)
 }
 
+func TestRefsOutliveAWorkerThatEndsStraightAfterTheReply(t *testing.T) {
+	t.Parallel()
+	c, p := harness.OwnBrowser(t)
+	site := serveWeb(t, harness.Pages{"/": `<button onclick="this.after('Added')">Add</button>`})
+	worker := p.Targets(harness.ExtensionURL + "worker.js")[0].TargetID
+	// A worker that is short of time passes the refs' numbers on late.
+	p.Attach(worker).Eval(`{
+		const send = chrome.debugger.sendCommand;
+		chrome.debugger.sendCommand = (to, method, params) => {
+			if (params?.functionDeclaration?.includes('this.number(')) for (const until = Date.now() + 1500; Date.now() < until;);
+			return send(to, method, params);
+		};
+	}`)
+	add := c.Ref(c.Run("open", site.URL), `button "Add"`)
+	p.Do("Target.closeTarget", map[string]string{"targetId": worker}, nil)
+	harness.Eventually(t, "the page can be read", func() bool { return c.Try("snapshot").Exit == 0 })
+	c.Has(c.Run("click", add), "Added")
+}
+
 // otherExtension has a page that any site can frame, as a password manager's menu is.
 func otherExtension(t *testing.T) string {
 	dir := t.TempDir()

@@ -267,6 +267,10 @@ func (f *Frame) conclude(ctx context.Context, a *answer) error {
 			return err
 		}
 		f.tell("number", value(first))
+		// A ref that the agent has been shown must outlive a crash of anything between here and the browser.
+		if err := f.awaitDelivery(ctx); errors.Is(err, cdp.ErrLost) {
+			return err
+		}
 		texts := []*string{&a.Lines, &a.Before, &a.Notes}
 		if a.Fail != nil {
 			texts = append(texts, &a.Fail.Cause, &a.Fail.Next)

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/domdebugger"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
@@ -180,6 +181,12 @@ func (f *Frame) invoke(ctx context.Context, method string, result any, args ...*
 // tell calls a method without waiting. Chrome runs it before any later call.
 func (f *Frame) tell(method string, args ...*runtime.CallArgument) {
 	f.world.target.Send(cdp.With(runtime.CallFunctionOn, f.callParams(method, args...)))
+}
+
+// awaitDelivery waits until the browser has all that the frame was told. The browser answers this command itself,
+// so a page that is busy does not hold it up.
+func (f *Frame) awaitDelivery(ctx context.Context) error {
+	return f.world.target.Batch(ctx, cdp.With(inspector.Enable, proto.Empty{}))
 }
 
 // handles returns an argument for each node, or null for one that has gone.
