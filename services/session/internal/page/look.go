@@ -32,18 +32,13 @@ func (f *Frame) briefly(ctx context.Context, work func(context.Context) error) e
 	if f.Parent == nil {
 		return work(ctx)
 	}
-	began := time.Now()
 	ctx, cancel := context.WithTimeoutCause(ctx, framePatience, errNoAnswer)
 	defer cancel()
 	err := work(ctx)
-	if !errors.Is(err, ErrReplaced) && !errors.Is(err, errNoAnswer) {
-		f.silentSince = time.Time{}
-		return err
+	if errors.Is(err, ErrReplaced) {
+		return errNoAnswer
 	}
-	if f.silentSince.IsZero() {
-		f.silentSince = began
-	}
-	return errNoAnswer
+	return err
 }
 
 // Place names a document.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/runtime"
@@ -62,8 +61,6 @@ type Frame struct {
 	reported *answer
 	// shown frames have appeared in a reply.
 	shown bool
-	// silentSince is when it stopped answering, as it does for a moment whenever the debugger joins its process anew.
-	silentSince time.Time
 	// glimpse is guarded by the page's mutex.
 	glimpse glimpse
 }

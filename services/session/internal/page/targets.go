@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/services/internal/markup"
@@ -79,12 +77,12 @@ func (p *Page) find(ctx context.Context, target Target, method string, given Opt
 		a, err := f.ask(ctx, method, options)
 		return f, a, err
 	}
-	var silent []*Frame
+	someSilent := false
 	for queue := []*Frame{p.Main()}; len(queue) > 0; queue = queue[1:] {
 		f := queue[0]
 		a, err := f.askBriefly(ctx, method, options)
 		if errors.Is(err, errNoAnswer) {
-			silent = append(silent, f)
+			someSilent = true
 			continue
 		}
 		if err != nil || !a.Elsewhere {
@@ -93,13 +91,10 @@ func (p *Page) find(ctx context.Context, target Target, method string, given Opt
 		queue = append(queue, f.children(a)...)
 	}
 	failure := p.unknownRef(ctx, target.Ref)
-	if len(silent) == 0 || failure.Code != fault.StaleRef {
-		return nil, nil, failure
+	if someSilent && failure.Code == fault.StaleRef {
+		failure = failure.Explain("or it is in a frame that does not answer just now")
 	}
-	return nil, nil, &Refusal{
-		Failure: failure.Explain("or it is in a frame that does not answer just now"),
-		MayPass: slices.ContainsFunc(silent, func(f *Frame) bool { return time.Since(f.silentSince) < framePatience }),
-	}
+	return nil, nil, failure
 }
 
 func (f *Frame) children(a *answer) []*Frame {
