@@ -188,3 +188,19 @@ func TestARejectionThatIsHandledLaterIsNoError(t *testing.T) {
 	p.Lacks(p.Run("click", p.ref(`button "Go"`)), "uncaught")
 	p.said("caught")
 }
+
+func TestWhatATimerQueuesIsWaitedForThoughTheTimerWasNeverSeen(t *testing.T) {
+	// The stall makes each timer due before the page is first asked for its timers.
+	const script = `<script>
+		const task = work => { const { port1, port2 } = new MessageChannel(); port1.onmessage = work; port2.postMessage(0) };
+		const stall = () => task(() => { for (const end = Date.now() + 50; Date.now() < end;); });
+	</script>`
+	t.Run("a render", func(t *testing.T) {
+		p := open(t, script+`<button onclick="setTimeout(() => task(() => this.after('Drawn')), 30); stall()">Go</button>`)
+		p.Has(p.Run("click", p.ref(`button "Go"`)), "Drawn")
+	})
+	t.Run("a rejection's handler", func(t *testing.T) {
+		p := open(t, script+`<button onclick="const no = Promise.reject(new Error('Nope')); setTimeout(() => no.catch(() => {}), 30); stall()">Go</button>`)
+		p.Lacks(p.Run("click", p.ref(`button "Go"`)), "uncaught")
+	})
+}

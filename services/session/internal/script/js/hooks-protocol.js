@@ -1,6 +1,8 @@
 // The events by which the isolated world asks hooks.js what it has seen.
 export const ASK = 'tabrail:ask';
 export const ANSWER = 'tabrail:answer';
+/** Stands among the timers of an answer if one has run since they were last asked for. */
+export const RAN = 'ran';
 /** Dispatched at an element, with a Tiding as its detail, or at the window. */
 export const NEWS = 'tabrail:news';
 

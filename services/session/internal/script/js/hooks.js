@@ -1,7 +1,7 @@
 // Runs in the page's own world before the page does, since only there can its timers, listeners and shadow roots be seen cheaply.
 // The page can tamper with all of it, so what it reports is a hint: it decides how long to wait and where to look, and no more.
 import { gatherNews, tellNews } from './hooks-news.js';
-import { ANSWER, ASK } from './hooks-protocol.js';
+import { ANSWER, ASK, RAN } from './hooks-protocol.js';
 import { observe } from './hooks-wrap.js';
 
 const { apply } = Reflect;
@@ -27,6 +27,7 @@ const routine = new Table();
 const rounds = new Table();
 // Loading a page is the first action.
 let acting = true;
+let ran = false;
 
 /** @type {(id: string, callback: unknown, delay: number) => void} */
 function track(id, callback, delay) {
@@ -45,7 +46,11 @@ function track(id, callback, delay) {
   }
   pending.set(id, { delay, loops: !direct && (rounds.get(kind) ?? 0) >= LOOP - 1 });
   // Scheduled just after the page's callback, this runs just after it, and leaves it and its stack as they are.
-  const done = () => pending.delete(id) && rounds.set(kind, (rounds.get(kind) ?? 0) + 1);
+  const done = () => {
+    if (!pending.delete(id)) return;
+    rounds.set(kind, (rounds.get(kind) ?? 0) + 1);
+    ran = true;
+  };
   if (delay === FRAME) nextFrame(done);
   else later(done, delay);
 }
@@ -66,7 +71,8 @@ addEventListener(ASK, (event) => {
     pending.clear();
     rounds.clear();
   }
-  let list = '';
+  let list = ran ? `${RAN},` : '';
+  ran = false;
   pending.forEach((timer) => {
     list += `${timer.delay} ${timer.loops},`;
   });

@@ -96,13 +96,14 @@ export async function quiet({ limitMs, timersMs }) {
     const now = performance.now();
     if (changed.count !== count) lastChange = now;
     const left = began + limitMs - now;
-    const { timers } = askPage('timers');
+    const { timers, ran } = askPage('timers');
     const animations = runningAnimations().filter((animation) => !earlier.has(animation) && Number.isFinite(remainingMs(animation)));
     const stillMoving = now - lastChange < 50 && now - began < LONGEST_LOOP_MS;
     const worthIt = (/** @type {import('./hooks-client.js').Timer} */ { delay, loops }) =>
       delay <= timersMs && (!loops || (delay < 50 && stillMoving));
     const busy = timers.some(worthIt) || animations.some((animation) => remainingMs(animation) < left);
-    calm = busy || (changed.count !== count && round < 20) ? 0 : calm + 1;
+    // On a slow machine a timer may have come and gone between two rounds, and left a task behind.
+    calm = busy || ((ran || changed.count !== count) && round < 20) ? 0 : calm + 1;
     // What a timer has set off may still be queued, and tasks of different kinds keep no order.
     if (busy) needed = 2;
     if (calm >= needed || left <= 0) {
