@@ -59,3 +59,12 @@ second line</textarea><input id=m type=email value="ada@example.com"><input id=s
 	c.Fail("wrong_element", "select-text", "css=#code", "let")
 	c.Fail("wrong_element", "select-text", "css=#s", "hunter")
 }
+
+// A field's select event comes with the next frame, which one try may or may not meet.
+func TestASelectionThatThePageTakesBackIsNeverReported(t *testing.T) {
+	t.Parallel()
+	c, _ := harness.Open(t, `<input id=f value="taken back" onselect="this.setSelectionRange(0, 0)">`)
+	for range 12 {
+		c.Fail("no_effect", "select-text", "css=#f", "back")
+	}
+}

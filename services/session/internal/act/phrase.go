@@ -30,7 +30,10 @@ func SelectText(target page.Target, text string, nth int) Work {
 		if err != nil {
 			return err
 		}
-		// An editor takes the selection over a moment later, and may change it.
+		// A field hears of its selection with the next frame, and an editor takes it over a moment later. Either may change it.
+		if err := a.nextFrame(ctx); err != nil {
+			return err
+		}
 		if _, err := a.settle(ctx); err != nil {
 			return err
 		}
