@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tabrail/tabrail/tests/internal/harness"
 )
@@ -138,4 +139,15 @@ func BenchmarkFirstLookAtAHugePage(b *testing.B) {
 		b.StartTimer()
 		c.Has(c.Run("open", site.URL), `heading "Huge"`)
 	}
+}
+
+// A long layout holds the thread in the browser's own code, as this request does. The script after it is brief.
+func TestTheBrowsersOwnWorkDoesNotCountAgainstAScript(t *testing.T) {
+	t.Parallel()
+	c, site := harness.Session(t), harness.Serve(t, harness.Pages{"/": `<button onclick="
+		const call = new XMLHttpRequest(); call.open('GET', '/hold', false); call.send();
+		for (const end = Date.now() + 1000; Date.now() < end;);
+		this.after('Finished')">Go</button>`})
+	site.HandleFunc("/hold", func(http.ResponseWriter, *http.Request) { <-time.After(5500 * time.Millisecond) })
+	c.Has(c.Run("click", c.Ref(c.Run("open", site.URL), `button "Go"`)), "Finished")
 }

@@ -122,10 +122,10 @@ func (t *Tab) Ping(ctx context.Context, sent *cdp.Pending, patience time.Duratio
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer time.AfterFunc(patience, func() {
-		for ctx.Err() == nil && t.hasExcuse(ctx, patience) {
-			t.Await(ctx, pingEvery, func(State) bool { return false })
-		}
+	due := time.Now().Add(patience)
+	// It looks before the time is up, since a layout that ends just short of that leaves no sign.
+	defer time.AfterFunc(patience*3/4, func() {
+		t.awaitFreeze(ctx, due, patience)
 		cancel(ErrFrozen)
 	}).Stop()
 	err := sent.Wait(ctx, nil)
@@ -139,13 +139,23 @@ func (t *Tab) Ping(ctx context.Context, sent *cdp.Pending, patience time.Duratio
 	return nil
 }
 
-// hasExcuse reports whether a silent page is busy with tabrail's own walk, or with laying out a large new document.
-func (t *Tab) hasExcuse(ctx context.Context, patience time.Duration) bool {
-	state := t.State()
-	if time.Since(state.Heartbeat) < patience {
-		return true
+// awaitFreeze returns once a silent page has no excuse. The patience starts afresh after tabrail's own walk, and after a layout.
+func (t *Tab) awaitFreeze(ctx context.Context, due time.Time, patience time.Duration) {
+	for ctx.Err() == nil {
+		if t.isLayingOut(ctx) {
+			due = time.Now().Add(patience)
+		}
+		left := max(time.Until(due), patience-time.Since(t.State().Heartbeat))
+		if left <= 0 {
+			return
+		}
+		t.Await(ctx, min(left, pingEvery), func(State) bool { return false })
 	}
-	if time.Since(state.Committed) > layoutLimit {
+}
+
+// isLayingOut reports whether a new document keeps the thread in the browser's own code, as laying out a large one does.
+func (t *Tab) isLayingOut(ctx context.Context) bool {
+	if time.Since(t.State().Committed) > layoutLimit {
 		return false
 	}
 	// This command interrupts a running script, and nothing else.
