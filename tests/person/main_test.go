@@ -64,6 +64,10 @@ func ask(panel *harness.Window, text, shown string) {
 func note(page, picker *harness.Window, selector, text string) {
 	picker.Middle("#sheet")
 	page.Point(selector)
+	writeNote(picker, text)
+}
+
+func writeNote(picker *harness.Window, text string) {
 	picker.Await(`document.activeElement.matches('li textarea') && !document.activeElement.value`)
 	picker.Type(text)
 }

@@ -59,7 +59,14 @@ func TestOwnBrowser(t *testing.T) {
 	watcher := p.Open(popupURL, false)
 	watcher.Await(`chrome.tabs.query({active: true}).then(([tab]) => tab.url.includes('?agent'))`)
 	watcher.Close()
-	note(theirs, picker, "#apply", "this one")
+	// The pointer last moved over the body, as it does before a tap.
+	picker.Middle("#sheet")
+	x, y := theirs.Middle("#apply")
+	theirs.Do("Input.dispatchMouseEvent", map[string]any{"type": "mouseMoved", "x": 5, "y": y}, nil)
+	for _, kind := range []string{"mousePressed", "mouseReleased"} {
+		theirs.Do("Input.dispatchMouseEvent", map[string]any{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}, nil)
+	}
+	writeNote(picker, "this one")
 	picker.Point("#submit")
 	c.Has(c.Run("click", c.Ref(wait().Stdout, `button "Apply"`)), "applied")
 	c.Run("overlay", "show")

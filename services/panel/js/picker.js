@@ -47,6 +47,8 @@ export class Picker {
   #picks = [];
   /** @type {Element | undefined} */
   #aimed;
+  /** The keys have moved the aim since the pointer last did. */
+  #steered = false;
   #debug = false;
   #onToggle;
   /** Where the scrollers were before the pictures were taken. @type {Map<Element, ScrollToOptions>} */
@@ -90,11 +92,13 @@ export class Picker {
     this.#overall.ariaLabel = 'A note on the whole page';
     this.#sheet.onpointermove = ({ clientX, clientY }) => {
       this.#aimed = elementAt(clientX, clientY);
+      this.#steered = false;
       if (!this.#card.matches(':has(textarea:focus)')) this.#sheet.focus();
     };
     this.#sheet.onclick = ({ clientX, clientY }) => {
       const under = elementAt(clientX, clientY);
-      this.#pick(this.#aimed && under && (this.#aimed.contains(under) || this.#aimed.shadowRoot) ? this.#aimed : under);
+      const chosen = this.#steered ? this.#aimed : undefined;
+      this.#pick(chosen && under && (chosen.contains(under) || chosen.shadowRoot) ? chosen : under);
     };
     this.#sheet.onkeydown = (event) => this.#steer(event);
     this.#sheet.addEventListener('wheel', (event) => this.#scroll(event), { passive: false });
@@ -149,6 +153,7 @@ export class Picker {
       while (next && (isLayer(next) || !next.getClientRects().length))
         next = event.key === 'ArrowDown' ? next.nextElementSibling : move(next);
       this.#aimed = next ?? this.#aimed;
+      this.#steered = true;
       if (event.key !== 'ArrowUp') this.#aimed?.scrollIntoView({ block: 'nearest' });
     } else if (event.key === 'Enter' && !event.ctrlKey && !event.metaKey) this.#pick(this.#aimed);
     else return;
