@@ -14,7 +14,7 @@ import (
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/internal/markup"
-	"github.com/tabrail/tabrail/services/internal/redact"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 )
 
 const (
@@ -91,7 +91,7 @@ func (s *session) label(spec *ops.Spec, in any) string {
 		given.TargetID = ""
 	}
 	words := []string{spec.Name, given.Action, given.Key, given.Name, given.TargetID, given.URL, given.StartURL, strings.Join(targets, ", ")}
-	return markup.Inline(redact.Text(strings.Join(words, " ")), 120)
+	return markup.Inline(secrets.Hide(strings.Join(words, " ")), 120)
 }
 
 // describe returns the role and the name that a ref was last shown with, or "".

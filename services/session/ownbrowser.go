@@ -15,7 +15,7 @@ import (
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/configs"
 	"github.com/tabrail/tabrail/services/internal/markup"
-	"github.com/tabrail/tabrail/services/internal/redact"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 	"github.com/tabrail/tabrail/services/session/internal/tab"
 )
 
@@ -108,7 +108,7 @@ func (s *session) logActivity(ctx context.Context, spec *ops.Spec, in any, err *
 	}
 	entry := cdp.Entry{Summary: s.label(spec, in)}
 	if said := bus.CallerOf(ctx).Summary; said != "" {
-		entry.Summary += ": " + markup.Inline(redact.Text(said), 200)
+		entry.Summary += ": " + markup.Inline(secrets.Hide(said), 200)
 	}
 	if *err != nil {
 		entry.Failure = string(fault.From(*err).Code)

@@ -17,9 +17,9 @@ import (
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/internal/extract"
 	"github.com/tabrail/tabrail/services/internal/markup"
-	"github.com/tabrail/tabrail/services/internal/redact"
 	"github.com/tabrail/tabrail/services/session/internal/act"
 	"github.com/tabrail/tabrail/services/session/internal/page"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 	"github.com/tabrail/tabrail/services/session/internal/view"
 )
 
@@ -112,7 +112,7 @@ func readPage(ctx context.Context, p *page.Page, in ops.ReadIn) (*pageText, erro
 	}
 	text := &pageText{place: content.Place, json: in.Format == "json"}
 	main := within == nil && !in.FullPage && !content.Modal
-	text.Document, err = extract.HTML(content.HTML, extract.Options{Main: main, Markdown: !text.json, NoLinks: in.NoLinks, Text: markup.Value, URL: redact.Text})
+	text.Document, err = extract.HTML(content.HTML, extract.Options{Main: main, Markdown: !text.json, NoLinks: in.NoLinks, Text: markup.Value, URL: secrets.Hide})
 	if err != nil {
 		return nil, fault.New(fault.TooLarge, "%v", err).Hint("read one element of the page, or take a snapshot")
 	}

@@ -55,6 +55,46 @@ func TestFillTakesOrRefuses(t *testing.T) {
 	}
 }
 
+func TestAMaskMayNotRegroupADateOrATime(t *testing.T) {
+	p := open(t, `<input id="f" oninput="let digits = [...value.replace(/\D/g, '')]; value = [...mask].map(c => !digits.length ? '' : c === '9' ? digits.shift() : c).join('')">`)
+	for _, c := range []struct {
+		mask, text string
+		taken      bool
+	}{
+		{"99/99/9999", "04/09/2031", true}, {"99/99/9999", "04092031", true}, {"99/99/9999", "04-09-2031", true},
+		{"99/99/9999", "1/1/2031", false}, {"99/99/9999", "2031-04-09", false}, {"99.99.9999", "1.1.2031", false}, {"99-99-9999", "2031 04 09", false},
+		{"99:99", "1:30", false}, {"999.999.999.999", "10.0.0.1", false},
+		{"(999) 999-9999", "555-123-4567", true}, {"999 999 9999", "06 12 34 56 78", true}, {"9999 9999", "424-24242", true},
+	} {
+		p.Run("eval", "mask = '"+c.mask+"'")
+		for _, command := range [][]string{{"fill", "css=#f", c.text}, {"type", "css=#f", c.text, "--clear"}} {
+			if result := p.Try(command...); (result.Exit == 0) != c.taken {
+				t.Errorf("%v in the mask %s: %+v", command, c.mask, result)
+			}
+		}
+	}
+}
+
+func TestKeysDoNotFollowTheFocusIntoAnotherField(t *testing.T) {
+	p := open(t, `<input id="secret" type="password" maxlength="2" oninput="value.length === 2 && other.focus()"><input id="plain" oninput="value.length === 2 && other.focus()"><input id="other">
+		<input id="card" maxlength="4" oninput="value.length === 4 && expiry.focus()"><input id="expiry">
+		<input id="opener2" oninput="document.body.appendChild(Object.assign(document.createElement('input'), {id: 'popup', value})).focus()">`)
+	p.Lacks(p.Fail("no_effect, partly done", "type", "css=#secret", "Hunter2"), "nter2")
+	p.Fail("no_effect, partly done", "type", "css=#plain", "abcd")
+	p.Is("other.value", "")
+	p.Run("type", "css=#plain", "xy", "--clear")
+	p.Run("type", "css=#card", "42421231")
+	p.Run("type", "css=#opener2", "query")
+	p.Is("expiry.value + popup.value", "1231query")
+}
+
+func TestAnEmptyTextClearsAListOfSeveral(t *testing.T) {
+	p := open(t, `<select id="s" multiple><option selected>Mon<optgroup label="Closed" disabled><option>Sun</optgroup></select>`)
+	p.Lacks(p.look, "Sun")
+	p.Run("fill", "css=#s", "")
+	p.Is("s.selectedOptions.length", "0")
+}
+
 func TestFillManyFieldsSaysHowFarItGot(t *testing.T) {
 	p := open(t, `<label>A <input id="a"></label><label>B <input type="checkbox" id="b"></label><label>C <select id="c"><option>1<option>2</select></label><label>D <input disabled></label>`)
 	reply := p.Run("fill", p.ref(`textbox "A"`), "one", p.ref(`checkbox "B"`), "true", p.ref(`combobox "C"`), "2")
@@ -128,7 +168,8 @@ func TestUploads(t *testing.T) {
 	p := open(t, `<script>const got = async files => { for (const file of files) say(file.name + ':' + await file.text()) }</script>
 		<label>One <input type="file" onchange="got(files)"></label>
 		<button onclick="Object.assign(document.createElement('input'), {type: 'file', multiple: true, onchange() { got(this.files) }}).click()">Browse</button>
-		<div ondragover="return false" ondrop="got(event.dataTransfer.files); return false" style="padding:30px">Drop here</div><p>Just text</p>`)
+		<div ondragover="return false" ondrop="got(event.dataTransfer.files); return false" style="padding:30px">Drop here</div><p>Just text</p>
+		<input type="file" id="many" multiple><input type="file" id="folder" webkitdirectory><div id="deaf" ondragover="return false" ondrop="event.stopPropagation()">Deaf</div><div id="idle" ondragover="return false">Idle</div>`)
 	for name, content := range map[string]string{"a b.txt": "A", "é.txt": "E"} {
 		if err := os.WriteFile(filepath.Join(p.Dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -143,4 +184,11 @@ func TestUploads(t *testing.T) {
 	p.Run("upload", p.ref(`dropzone "Drop here"`), "é.txt")
 	p.Fail("wrong_element", "upload", "text=Just text", "é.txt")
 	p.said("a b.txt:A|é.txt:E|a b.txt:A|é.txt:E")
+
+	p.Run("upload", "css=#many", "é.txt")
+	p.Has(p.Run("upload", "css=#many", "é.txt", "a b.txt"), `value="é.txt, a b.txt"`)
+	p.Has(p.Fail("wrong_element]", "upload", "css=#folder", "é.txt"), "takes a whole folder")
+	p.Fail("no_effect", "upload", "css=#deaf", "é.txt")
+	p.Fail("no_effect", "upload", "css=#idle", "é.txt")
+	p.Lacks(p.Run("targets-list"), "file:")
 }

@@ -93,6 +93,44 @@ func TestARowThatMeansSomethingElseIsStale(t *testing.T) {
 	p.Fail("stale_ref", "click", p.ref(`button "Remove"`))
 }
 
+func TestAControlUnderAnotherHeadingIsStale(t *testing.T) {
+	const rebuild = `m.innerHTML = m.innerHTML.replace('Alice', 'Bob')`
+	for name, script := range map[string]string{
+		"route":         `history.pushState(0, '', '/users/2'); ` + rebuild,
+		"same elements": `history.pushState(0, '', '#2'); h.textContent = 'Edit Bob'`,
+		"same address":  rebuild,
+		"after loading": `history.pushState(0, '', '?user=2'); h.textContent = ''; setTimeout(() => h.textContent = 'Edit Bob', 900)`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := open(t, `<button onclick="`+script+`">Next</button><main id="m"><h1 id="h">Edit Alice</h1><nav><button>Menu</button></nav>
+				<h2>Danger</h2><button onclick="say(h.textContent)">Delete</button></main><button>Help</button>`)
+			p.Run("click", p.ref(`button "Next"`))
+			p.Run("wait", "--text", "Edit Bob")
+			p.Has(p.Fail("stale_ref]", "click", p.ref(`button "Delete"`)), `under the heading "Edit Alice"`)
+			p.Run("hover", p.ref(`button "Menu"`))
+			p.Run("hover", p.ref(`button "Help"`))
+			p.Run("click", p.Ref(p.again(), `button "Delete"`))
+			p.said("Edit Bob")
+		})
+	}
+}
+
+func TestARefOutlastsAHeadingThatNamesTheSameThing(t *testing.T) {
+	p := open(t, `<section><h2 id="cart">Cart (2)</h2><button onclick="cart.textContent = 'Cart (3)'">Add</button><button>Pay</button></section>
+		<section><h2 id="found">All</h2><input aria-label="Search" oninput="found.textContent = 'Results for ' + value; history.replaceState(0, '', '?q=' + value)"><button>Sort</button></section>
+		<section><h2 id="slide">Fast</h2><button onclick="slide.textContent = 'Cheap'">Skip</button><button>Join</button></section>
+		<section><h2>Profile</h2><button onclick="this.insertAdjacentHTML('beforebegin', '<h2>There is a problem</h2>')">Save</button><button>Cancel</button></section>
+		<section><h2 id="step">Address</h2><button onclick="step.textContent = step.textContent === 'Address' ? 'Payment' : 'Done'">Continue</button></section>`)
+	p.Run("eval", "slide.textContent = 'Safe'")
+	for _, name := range []string{"Add", "Skip", "Save", "Continue", "Continue"} {
+		p.Lacks(p.Run("click", p.ref(`button "`+name+`"`)), "replaces")
+	}
+	p.Run("fill", p.ref(`textbox "Search"`), "mug")
+	for _, name := range []string{"Pay", "Sort", "Join", "Cancel"} {
+		p.Run("hover", p.ref(`button "`+name+`"`))
+	}
+}
+
 func TestTwinsThatAreRedrawnGoStale(t *testing.T) {
 	p := open(t, `<div id="d"><button>Add</button><button>Add</button></div>`)
 	p.Run("eval", "d.innerHTML += ''")

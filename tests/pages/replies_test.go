@@ -54,6 +54,8 @@ func TestTheReplyTellsWhatTheClickStarted(t *testing.T) {
 		"redirects":      {`location = '/hop'`, `heading "Arrived"`},
 		"route":          {`history.pushState(0, '', '/inbox'); o.append('Inbox')`, "/inbox"},
 		"mail link":      {`location = 'mailto:a@example.com'; o.append('Stayed')`, "+ Stayed"},
+		"title":          {`document.title = 'Saved'`, `page "Saved"`},
+		"scroll":         {`document.body.style.height = '5000px'; window.scrollTo(0, 900)`, "scrolled to 900 of"},
 		"nothing":        {``, "no change"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -65,6 +67,16 @@ func TestTheReplyTellsWhatTheClickStarted(t *testing.T) {
 			p.Has(p.Run("click", p.ref(`button "Go"`)), c.want)
 		})
 	}
+}
+
+func TestATypedPasswordStaysHiddenWhereThePageRepeatsIt(t *testing.T) {
+	const password = "Hunter2 & co"
+	p := openSite(t, harness.Pages{"/next": "Next", "/": `<form action="/next"><input id="f" type="password" name="j"><button>Send</button></form>
+		<button onclick="f.type = 'text'">Show</button><button onclick="console.error('no login for ' + f.value)">Log</button>`}, nil)
+	p.Run("fill", "css=#f", password)
+	p.Has(p.Run("click", p.ref(`button "Log"`)), "no login for [redacted]")
+	p.Lacks(p.Run("click", p.ref(`button "Show"`))+p.Run("snapshot")+p.Run("dom-value", "css=#f"), "Hunter2")
+	p.Has(p.Run("click", p.ref(`button "Send"`)), "/next?j=[redacted]")
 }
 
 func TestThePagesOwnWorkIsNotWaitedFor(t *testing.T) {

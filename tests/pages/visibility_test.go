@@ -73,6 +73,8 @@ var invisible = map[string]string{
 	"clamped":       `<p style="width:200px;display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:1;overflow:hidden">words that fill a line and then a second one %s</p>`,
 	"dots":          `<p style="-webkit-text-security:disc">%s</p>`,
 	"clearSVG":      `<svg width="99" height="20"><text y="14" fill="transparent">%s</text></svg>`,
+	"whiteSVG":      `<svg width="199" height="20"><text y="14" fill="#fff">%s</text></svg>`,
+	"zoomedOut":     `<p style="zoom:.01">%s</p>`,
 	"wideInset":     `<p style="clip-path:inset(0 0 0 9999px)">%s</p>`,
 	"byID":          `<p><s id="kept">m</s><s id="gone">%s</s></p>`,
 }
@@ -95,6 +97,7 @@ var visible = map[string]string{
 	"contents":       `<div style="display:contents">%s</div>`,
 	"generated":      `<p class="generated" data-text="%s"></p>`,
 	"svgText":        `<svg width="200" height="20"><text y="14">%s</text></svg>`,
+	"svgOnShape":     `<svg width="200" height="20"><rect width="200" height="20"/><g><text y="14" fill="#fff">%s</text></g></svg>`,
 	"lazyLayout":     `<div style="content-visibility:auto;margin-top:2000px">%s</div>`,
 	"underVeil":      `<div style="position:relative"><p>%s</p><div style="position:absolute;inset:-2px;background:#fff;opacity:.5"></div></div>`,
 	"overBox":        `<div style="position:relative"><div style="position:absolute;inset:-2px;background:#eee"></div><p style="position:relative">%s</p></div>`,
@@ -196,6 +199,19 @@ func TestWhatIsDrawnOverAModalIsShown(t *testing.T) {
 		<div><p>Footer</p><div style="position:fixed;bottom:0;z-index:9">Upload failed</div></div>`)
 	p.Has(p.look, "Form", "Upload failed")
 	p.Lacks(p.look, "Footer")
+}
+
+func TestAToastBesideANativeModalIsShown(t *testing.T) {
+	p := open(t, `<p role="status">Behind</p><dialog id="d">Edit</dialog><div role="alert" style="position:fixed;bottom:10px">Save failed</div><script>d.showModal()</script>`)
+	p.Has(p.look, `alert "Save failed"`)
+	p.Lacks(p.look, "Behind")
+	p.Fail("timeout", "wait", "--gone", "Save failed", "--timeout-ms", "500")
+	p.Fail("usage", "snapshot", "--cursor", "99999")
+}
+
+func TestCellsThatSpanKeepTheOthersInTheirColumns(t *testing.T) {
+	p := open(t, `<table><tr><th>Team<th>Lead<th>Deputy<tr><td rowspan="2">Ops<td>Ann<td>Ben<tr><td>Cy<td>Di<tr><td colspan="2">Nobody<td>Ed<tr><td colspan="3">End</table>`)
+	p.Has(p.look, "Ops | Ann | Ben\n↑ | Cy | Di\nNobody |  | Ed\nEnd")
 }
 
 func TestAnEmptiedDocumentIsAnEmptyPage(t *testing.T) {

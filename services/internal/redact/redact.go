@@ -118,6 +118,9 @@ func (r *Redactor) Learn(value string) {
 // Know hides a value from now on, however plain it is, if it has six bytes or more.
 func (r *Redactor) Know(value string) { r.known.add(value) }
 
+// Known hides only what has been learnt, and learns nothing.
+func (r *Redactor) Known(text string) string { return r.replace(text, r.known.find(text, nil)) }
+
 func (r *Redactor) hide(text string, spans []span) string {
 	return r.replace(text, r.known.find(text, r.learn(spans)))
 }

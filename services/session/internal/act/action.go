@@ -201,7 +201,7 @@ func (a *Action) change(step func() error) error {
 	sent := a.sent
 	a.begin()
 	err := step()
-	if _, refused := errors.AsType[*page.Refusal](err); refused || fault.Is(err, fault.StaleRef, fault.UnknownRef, fault.Ambiguous) {
+	if _, refused := errors.AsType[*page.Refusal](err); refused || fault.Is(err, fault.StaleRef, fault.UnknownRef, fault.Ambiguous, fault.ReadOnlySession) {
 		a.sent = sent
 	}
 	return err

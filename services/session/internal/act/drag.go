@@ -174,8 +174,12 @@ func (d *dragging) deliver(ctx context.Context, to Point, frame *page.Frame, des
 	if err != nil || !native || seen.Dropped {
 		return err
 	}
-	// A list that sorts itself during the drag may refuse the drop and still have done its job.
-	if difference, err := d.Page.Changes(ctx); err != nil || len(difference.Changes) > 0 {
+	return d.refusedDrop(ctx, destination)
+}
+
+// refusedDrop fails unless the page has changed: a list that sorts itself during a drag may refuse the drop and still have done its job.
+func (a *Action) refusedDrop(ctx context.Context, destination page.Target) error {
+	if difference, err := a.Page.Changes(ctx); err != nil || len(difference.Changes) > 0 {
 		return err
 	}
 	return fault.New(fault.NoEffect, "%s did not take the drop", destination).Hint("drop it on another element")
@@ -230,6 +234,8 @@ func (a *Action) dropFiles(ctx context.Context, target page.Target, files []stri
 	}
 	if seen, err = a.settle(ctx); err == nil && !seen.Dropped {
 		err = errUnseen
+	} else if err == nil && seen.Ignored {
+		err = a.refusedDrop(ctx, target)
 	}
 	return true, err
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/internal/markup"
-	"github.com/tabrail/tabrail/services/internal/redact"
 	"github.com/tabrail/tabrail/services/session/internal/page"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 	"github.com/tabrail/tabrail/services/session/internal/tab"
 )
 
@@ -67,7 +67,7 @@ func (a *Action) abandon(ctx context.Context, err error) error {
 	defer cancel()
 	a.tab.Main.Send(cdp.With(cdppage.StopLoading, proto.Empty{}))
 	a.tab.Await(stopping, forever, func(s tab.State) bool { return s.Navigating == "" })
-	return fault.New(fault.From(ctx.Err()).Code, "%s gave no answer, and the tab keeps its page", markup.Inline(redact.Text(url), 200)).
+	return fault.New(fault.From(ctx.Err()).Code, "%s gave no answer, and the tab keeps its page", markup.Inline(secrets.Hide(url), 200)).
 		Hint("check the server, or raise --timeout-ms")
 }
 
@@ -114,7 +114,7 @@ func To(url string) Trip {
 		}
 		result, err := cdp.Call(ctx, a.tab.Main, cdppage.Navigate, cdppage.NavigateParams{URL: url})
 		if refusal, refused := errors.AsType[*cdp.Error](err); refused {
-			return fault.New(fault.Usage, "the browser refuses %s: %s", markup.Quote(redact.Text(url), 200), refusal.Message).Hint("check the address")
+			return fault.New(fault.Usage, "the browser refuses %s: %s", markup.Quote(secrets.Hide(url), 200), refusal.Message).Hint("check the address")
 		}
 		switch {
 		case err != nil:
@@ -187,11 +187,11 @@ func unreachable(url, reason string, status int) error {
 	case "net::ERR_ABORTED":
 		cause = "the answer was not a page, or the navigation was stopped"
 	case "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
-		return fault.New(fault.NavigationFailed, "%s answered HTTP %d with no page", markup.Inline(redact.Text(url), 200), status).Hint("%s", next)
+		return fault.New(fault.NavigationFailed, "%s answered HTTP %d with no page", markup.Inline(secrets.Hide(url), 200), status).Hint("%s", next)
 	default:
 		cause, next = "the browser could not load it", "check the address, the network and the server's certificate"
 	}
-	return fault.New(fault.NavigationFailed, "%s: %s (%s)", markup.Inline(redact.Text(url), 200), cause, markup.Inline(reason, 80)).Hint("%s", next)
+	return fault.New(fault.NavigationFailed, "%s: %s (%s)", markup.Inline(secrets.Hide(url), 200), cause, markup.Inline(reason, 80)).Hint("%s", next)
 }
 
 // Arrive answers with the first look at a tab that has become the current one.
@@ -210,7 +210,7 @@ func (a *Action) land(ctx context.Context) (ops.ActionOut, error) {
 	state := a.tab.State()
 	if state.Failure != "" {
 		a.tab.ForgetNotes()
-		return ops.ActionOut{Navigated: true, FinalURL: redact.Text(state.URL), Notes: []string{unreachable(state.URL, state.Failure, state.Status).Error()}}, nil
+		return ops.ActionOut{Navigated: true, FinalURL: secrets.Hide(state.URL), Notes: []string{unreachable(state.URL, state.Failure, state.Status).Error()}}, nil
 	}
 	patience := tab.ParseLimit
 	if deadline, ok := ctx.Deadline(); ok {

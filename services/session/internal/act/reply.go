@@ -132,6 +132,13 @@ func (a *Action) describeChanges(ctx context.Context, movedWithin bool) (ops.Act
 		out.FinalURL, out.Title, out.Content = difference.Address(), difference.Title, difference.Header()
 	}
 	out.Changes, out.Omitted = view.Trim(difference.Changes, a.Budget/2)
+	if out.Content == "" && len(out.Changes) == 0 {
+		if difference.Retitled {
+			out.Title, out.Content = difference.Title, difference.Header()
+		} else if difference.Scrolled != nil {
+			out.Content, a.moved = "scrolled to "+difference.Scrolled.String(), true
+		}
+	}
 	if (a.moved || movedWithin) && len(out.Changes) == 0 {
 		sight, err := a.Page.Look(ctx, page.Gaze{Quiet: true})
 		if err != nil {

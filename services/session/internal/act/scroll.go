@@ -3,7 +3,6 @@ package act
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/tabrail/tabrail/bus/fault"
@@ -18,27 +17,9 @@ type Move struct {
 }
 
 type scrolled struct {
+	page.Position
 	Moved bool `json:"moved"`
 	Found bool `json:"found"`
-	Top   int  `json:"top"`
-	Room  int  `json:"room"`
-	Left  int  `json:"left"`
-}
-
-func (s scrolled) String() string {
-	where := fmt.Sprintf("%d of %d px down", s.Top, s.Room)
-	switch {
-	case s.Room == 0:
-		where = "the top, with nothing below"
-	case s.Top == 0:
-		where = "the top"
-	case s.Top >= s.Room-1:
-		where = "the bottom"
-	}
-	if s.Left != 0 {
-		where += fmt.Sprintf(", %d px across", s.Left)
-	}
-	return where
 }
 
 // Scroll scrolls the page, or the box at or around a target.

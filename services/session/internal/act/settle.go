@@ -11,11 +11,13 @@ import (
 
 // verdict is what the guard saw of the input, as in js/guard.js.
 type verdict struct {
-	Arrived bool `json:"arrived"`
-	Missed  bool `json:"missed"`
-	Slipped bool `json:"slipped"`
-	Welcome bool `json:"welcome"`
-	Dropped bool `json:"dropped"`
+	Arrived   bool `json:"arrived"`
+	Missed    bool `json:"missed"`
+	Slipped   bool `json:"slipped"`
+	Unclicked bool `json:"unclicked"`
+	Welcome   bool `json:"welcome"`
+	Dropped   bool `json:"dropped"`
+	Ignored   bool `json:"ignored"`
 }
 
 // settle lifts the guard and waits until the requests, timers and animations that the action started have ended.

@@ -12,6 +12,7 @@ import (
 	"github.com/tabrail/tabrail/bus/cdp"
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/services/session/internal/page"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 )
 
 // A field is filled key by key only if it refuses the text as a whole, and the text is no longer than this.
@@ -27,6 +28,7 @@ type field struct {
 	Focused     bool    `json:"focused"`
 	CaretPlaced bool    `json:"caretPlaced"`
 	Suggests    bool    `json:"suggests"`
+	Secret      bool    `json:"secret"`
 }
 
 // enter focuses a field that a person could reach, with the guard standing over it.
@@ -60,6 +62,9 @@ func (a *Action) enter(ctx context.Context, target page.Target, options page.Opt
 func (a *Action) strike(ctx context.Context, strokes ...[]cdp.Command) error {
 	seen, err := a.strikeEach(ctx, strokes)
 	switch {
+	case err == nil && seen.Slipped:
+		return fault.New(fault.NoEffect, "the page moved the focus to another control, so the rest of the keys were not typed").
+			Hint("look at the page, and enter the text with fill").With(fault.Partial)
 	case err != nil || seen.Arrived || len(strokes) == 0:
 		return err
 	case seen.Missed:
@@ -123,6 +128,9 @@ func (a *Action) fill(ctx context.Context, target page.Target, text string) erro
 	f, err := a.enter(ctx, target, options)
 	if err != nil {
 		return err
+	}
+	if f.Secret {
+		secrets.Keep(text)
 	}
 	switch f.Kind {
 	case "choice":
@@ -199,6 +207,9 @@ func (a *Action) typeInto(ctx context.Context, target page.Target, text string, 
 	f, err := a.enter(ctx, target, nil)
 	if err != nil {
 		return err
+	}
+	if f.Secret {
+		secrets.Keep(text)
 	}
 	strokes := a.Keyboard.Strokes(text)
 	if !f.CaretPlaced && text != "" {

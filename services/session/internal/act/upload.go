@@ -2,6 +2,7 @@ package act
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/chromedp/cdproto/dom"
@@ -50,8 +51,17 @@ func Upload(target page.Target, files []string, mode *string) Work {
 }
 
 func (a *Action) setFiles(ctx context.Context, target cdp.Target, params dom.SetFileInputFilesParams) error {
+	input, err := cdp.Call(ctx, target, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: params.ObjectID, BackendNodeID: params.BackendNodeID, Depth: new(int64(0))})
+	if err != nil {
+		return err
+	}
+	for attribute := range slices.Chunk(input.Node.Attributes, 2) {
+		if attribute[0] == "webkitdirectory" { // Chrome would take each file for an empty folder
+			return fault.New(fault.WrongKind, "the input takes a whole folder, and upload gives only files").Hint("look for one that takes files, or for a drop zone")
+		}
+	}
 	a.begin()
-	_, err := cdp.Call(ctx, target, dom.SetFileInputFiles, params)
+	_, err = cdp.Call(ctx, target, dom.SetFileInputFiles, params)
 	return err
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/internal/markup"
-	"github.com/tabrail/tabrail/services/internal/redact"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 	"github.com/tabrail/tabrail/services/session/internal/view"
 )
 
@@ -53,7 +53,7 @@ func (p Place) Header() string {
 }
 
 // Address is the URL without the credentials in it.
-func (p Place) Address() string { return redact.Text(p.URL) }
+func (p Place) Address() string { return secrets.Hide(p.URL) }
 
 // Sight is what a look has found, across frames.
 type Sight struct {
@@ -188,10 +188,13 @@ func (f *Frame) eachChild(a *answer, visit func(i int, child *Frame)) {
 type Difference struct {
 	Place
 	// Size counts the lines of the main frame.
-	Size      int          `json:"size"`
-	NewFrames []string     `json:"newFrames"`
-	Changes   []ops.Change `json:"-"`
-	Notes     []string     `json:"-"`
+	Size      int      `json:"size"`
+	NewFrames []string `json:"newFrames"`
+	// Retitled and Scrolled are set if the running action has changed the title, or moved the page.
+	Retitled bool         `json:"retitled"`
+	Scrolled *Position    `json:"scrolled"`
+	Changes  []ops.Change `json:"-"`
+	Notes    []string     `json:"-"`
 }
 
 // Changes compares the page and its frames with what the agent has seen. Finish(true) then makes this the new baseline.

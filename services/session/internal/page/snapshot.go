@@ -46,6 +46,9 @@ func (p *Page) Snapshot(ctx context.Context, request Request) (ops.SnapshotOut, 
 	if request.ControlsOnly {
 		lines = view.Controls(lines)
 	}
+	if _, given := p.progress[request.again(request.Cursor)]; !given && from > max(len(lines), 1) {
+		return ops.SnapshotOut{}, fault.New(fault.Usage, "the cursor %d is past the page's %d lines", from, len(lines)).Hint("take a new snapshot")
+	}
 	out := ops.SnapshotOut{SnapshotID: strings.ToLower(rand.Text()[:12]), URL: sight.Address(), Title: sight.Title, Header: sight.Header()}
 	for _, line := range sight.Passing {
 		out.Warnings = append(out.Warnings, line.Body())

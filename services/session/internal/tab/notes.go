@@ -14,7 +14,7 @@ import (
 	"github.com/tabrail/tabrail/bus/cdp"
 	"github.com/tabrail/tabrail/services/internal/console"
 	"github.com/tabrail/tabrail/services/internal/markup"
-	"github.com/tabrail/tabrail/services/internal/redact"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 )
 
 const (
@@ -92,7 +92,7 @@ func (t *Tab) TakeNotes(ctx context.Context) []string {
 		if n.body != nil {
 			n.text = strings.TrimSpace(n.text + " " + t.excuse(ctx, n.body))
 		}
-		if n.text = redact.Text(n.text); n.count > 1 {
+		if n.text = secrets.Hide(n.text); n.count > 1 {
 			n.text += fmt.Sprintf(" (%d times)", n.count)
 		}
 		lines = append(lines, n.text)
@@ -112,7 +112,7 @@ func (t *Tab) excuse(ctx context.Context, r *request) string {
 
 func excerpt(text string) string {
 	text, _ = markup.Cut(text, longestSource)
-	return markup.Inline(redact.Text(text), longestNote)
+	return markup.Inline(secrets.Hide(text), longestNote)
 }
 
 func (s *Set) consoleHandlers() []cdp.Handler {

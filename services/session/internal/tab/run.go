@@ -14,7 +14,7 @@ import (
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/internal/markup"
-	"github.com/tabrail/tabrail/services/internal/redact"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 )
 
 const (
@@ -176,7 +176,7 @@ func (t *Tab) Arrive(ctx context.Context, limit time.Duration) bool {
 
 // StillLoading describes a navigation that has had no answer yet.
 func StillLoading(url string) string {
-	return fmt.Sprintf("the tab is still waiting for %s", markup.Inline(redact.Text(url), 200))
+	return fmt.Sprintf("the tab is still waiting for %s", markup.Inline(secrets.Hide(url), 200))
 }
 
 // OnDocument runs work on the tab's document once it has come to rest, and again if the tab moves on meanwhile.

@@ -51,7 +51,8 @@ export function chooseNative(select, wishes) {
   if (wishes.length > 1 && !select.multiple)
     throw new Refusal('invalid_value', `${mention(select)} takes one option, not ${wishes.length}`, 'give one, in quotes if it has spaces');
   const options = [...select.options];
-  const chosen = wishes.map((wish) => {
+  const clears = select.multiple && wishes.length === 1 && wishes[0].text === '';
+  const chosen = (clears ? [] : wishes).map((wish) => {
     const found = fitting(options, wish);
     if (!found.length) throw noSuchOption(select, options, wish, true);
     const usable = /** @type {HTMLOptionElement[]} */ (found.filter((option) => !isDisabled(option) && !option.hasAttribute('hidden')));

@@ -102,6 +102,8 @@ export function requireFit(el, text) {
 /** @type {(el: Element) => string} */
 export const readField = (el) => (isNativeField(el) ? el.value : shownValue(el, roleOf(el)));
 
+const IN_PARTS = /^\d{1,4} ?[/:] ?\d{1,4}(?!\d)|^\d{1,4}([.-])\d\d?\1\d{1,4}(?![\d.-])|^\d{1,3}(?:\.\d{1,3}){3}$/;
+
 /** Whether the field shows the text, give or take the way in which the page formats it. @type {(value: string, text: string) => boolean} */
 export function agrees(value, text) {
   if (fold(value) === fold(text)) return true;
@@ -110,6 +112,10 @@ export function agrees(value, text) {
   const [shown, given] = [number(value), number(text)];
   // 1234 and 12.34 have the same digits, so amounts are compared as amounts.
   if (!Number.isNaN(shown) && !Number.isNaN(given) && /[.-]/.test(value + text)) return shown === given;
+  // So do 1/1/2031 and 11/20/31, so dates, times and network addresses are compared part by part.
+  const [shownParts, givenParts] = [value, text].map((of) => of.match(/\d+/g)?.map(Number) ?? []);
+  if (shownParts.length > 1 && givenParts.length > 1 && [value, text].some((of) => IN_PARTS.test(of.trim())))
+    return `${shownParts}` === `${givenParts}` && fold(value).replace(/\P{L}/gu, '') === fold(text).replace(/\P{L}/gu, '');
   const letters = (/** @type {string} */ of) => fold(of).replace(/[\s\p{P}\p{Sc}+]/gu, '');
   // A mask may add marks of its own, but those that were given must not just vanish.
   return letters(value) === letters(text) && (text === '' || value.length >= text.length || /^[\d\s()+./-]+$/.test(text));

@@ -3,11 +3,15 @@
 import { pointer, reachesTarget } from './aim.js';
 import { contextOf, forgetRows } from './context.js';
 import { elementAt, focused, holds } from './dom.js';
+import { entryOf } from './refs.js';
+import { isNativeField, isSecret } from './states.js';
 import { listenFirst } from './tap.js';
 import { changed, flushMutations } from './watch.js';
 
 // Input made later than this is a person's, whatever became of the action.
 const WATCH_MS = 3000;
+// A field this narrow holds one part of a code.
+const WIDEST_BOX = 80;
 const PRESSES = new Set(['pointerdown', 'mousedown']);
 
 /**
@@ -15,13 +19,24 @@ const PRESSES = new Set(['pointerdown', 'mousedown']);
  * @typedef {object} Verdict
  * @property {boolean} arrived
  * @property {boolean} missed it was cancelled before the page saw any of it
- * @property {boolean} slipped the press arrived, but the element moved from under the release, which was cancelled
+ * @property {boolean} slipped the press arrived, but the element moved from under the release, which was cancelled; or the
+ *   first keys arrived, and the others were cancelled
+ * @property {boolean} unclicked the element was removed or disabled between the press and the release, so it got no click
  * @property {boolean} welcome the element under a native drag would take the drop
  * @property {boolean} dropped
+ * @property {boolean} ignored the page did not claim the files that were dropped
  */
 
 /** @type {() => Verdict} */
-const nothingYet = () => ({ arrived: false, missed: false, slipped: false, welcome: false, dropped: false });
+const nothingYet = () => ({
+  arrived: false,
+  missed: false,
+  slipped: false,
+  unclicked: false,
+  welcome: false,
+  dropped: false,
+  ignored: false,
+});
 
 let verdict = nothingYet();
 /** @type {ReturnType<typeof listenFirst> | undefined} */
@@ -53,6 +68,18 @@ function cancel(event) {
   event.stopImmediatePropagation();
 }
 
+/** The browser would open files that the page does not claim. @type {(drop: DragEvent) => void} */
+function noteDrop(drop) {
+  verdict.dropped = true;
+  if (!drop.dataTransfer?.files.length) return;
+  const atItsEnd = (/** @type {Event} */ event) => {
+    if (event !== drop || drop.defaultPrevented || !(drop.cancelBubble || drop.currentTarget === window)) return;
+    verdict.ignored = true;
+    drop.preventDefault();
+  };
+  for (const at of drop.composedPath()) at.addEventListener('drop', atItsEnd, { once: true });
+}
+
 /** @type {(judge: (event: Event) => void) => void} */
 function stand(judge) {
   const until = performance.now() + WATCH_MS;
@@ -62,7 +89,7 @@ function stand(judge) {
   tap.guard = (event) => {
     if (event.type === 'pointerup' || event.type === 'keyup') noteReleases(releases + 1);
     if (event.type === 'dragover') setTimeout(() => (verdict.welcome = event.defaultPrevented));
-    else if (event.type === 'drop') verdict.dropped = true;
+    else if (event instanceof DragEvent) noteDrop(event);
     else if (event.timeStamp < until) judge(event);
   };
 }
@@ -106,6 +133,7 @@ export function guardPointer(el, surface, { hover, resumed, dragged, relaxed }) 
       released = true;
       // An element that the press has removed or covered has done its job. One that it has pushed aside has not.
       verdict.slipped = surface.checkVisibility() && positionOf(surface) !== pressedAt && !hits();
+      verdict.unclicked = !el.isConnected || el.matches(':disabled');
     }
     if (verdict.missed || verdict.slipped || (resumed && !released && PRESSES.has(type))) cancel(event);
   });
@@ -120,13 +148,28 @@ export function guardPassage() {
   });
 }
 
-/** Guards keys meant for an element. Once the first has arrived, the page may move the focus as it likes.
- * @type {(el: Element | null) => void} */
+/** Whether the rest of a text may go where the page has moved the focus: to the next box of a code or a card number,
+ * or to a field that has come in the first one's place. @type {(from: HTMLInputElement | HTMLTextAreaElement, to: Element | null) => boolean} */
+function takesTheRest(from, to) {
+  if (!to || (isSecret(from) && !isSecret(to))) return false;
+  const full = from.maxLength > 0 ? from.value.length >= from.maxLength : from.offsetWidth < WIDEST_BOX;
+  return full || !from.checkVisibility() || !entryOf(to);
+}
+
+/** Guards keys meant for an element. @type {(el: Element | null) => void} */
 export function guardKeys(el) {
+  let field = el && isNativeField(el) ? el : null;
   stand((event) => {
     if (event instanceof MouseEvent) return;
-    if (!verdict.arrived && !verdict.missed) verdict[!el || holds(el, focused()) ? 'arrived' : 'missed'] = true;
-    if (verdict.missed) cancel(event);
+    const active = focused();
+    if (!verdict.arrived && !verdict.missed) verdict[!el || holds(el, active) ? 'arrived' : 'missed'] = true;
+    else if (field && field !== active && event.type !== 'keyup' && verdict.arrived && !verdict.slipped) {
+      verdict.slipped = !takesTheRest(field, active);
+      field = active && isNativeField(active) ? active : null;
+    }
+    // These keys are meant to move the focus.
+    if (event instanceof KeyboardEvent && (event.key === 'Tab' || event.key === 'Enter')) field = null;
+    if (verdict.missed || verdict.slipped) cancel(event);
   });
 }
 

@@ -178,9 +178,11 @@ export class Look {
   /** Whether the element's own text has size, and ink that differs from what lies behind. @param {Element} el */
   isLegible(el) {
     if (this.#legible !== undefined) return this.#legible;
-    const ink = this.style.webkitTextFillColor;
+    const drawn = el instanceof SVGElement;
+    const ink = drawn ? this.style.fill : this.style.webkitTextFillColor;
+    if (drawn && (this.style.stroke !== 'none' || ink === 'none' || ink.startsWith('url'))) return hasInk(el, this.style, false);
     this.#legible = hasInk(el, this.style, isClear(ink));
-    if (!this.#legible || el instanceof SVGElement || isClear(ink) || !blends(colourOf(ink), this.backdrop)) return this.#legible;
+    if (!this.#legible || isClear(ink) || !blends(colourOf(ink), this.backdrop)) return this.#legible;
     this.#legible = undefined; // it depends on where each element lies
     return mayHavePictureBehind(el);
   }

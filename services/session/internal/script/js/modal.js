@@ -34,6 +34,17 @@ export function openModal() {
   return claimed.findLast((el) => el.ariaModal === 'true');
 }
 
+/** A native modal's backdrop only dims a message, but no hit test finds it there. @type {(el: Element) => boolean} */
+const isToast = (el) =>
+  el.matches('[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]') &&
+  closest(
+    el,
+    (at) =>
+      getComputedStyle(at).position === 'fixed' &&
+      at.getBoundingClientRect().width * at.getBoundingClientRect().height < (innerWidth * innerHeight) / 2,
+  ) !== null &&
+  isVisible(el);
+
 /** The modal, with the lists and messages that are drawn over it from elsewhere in the document.
  * @type {(modal: Element) => Element[]} */
 export function layersOf(modal) {
@@ -42,7 +53,7 @@ export function layersOf(modal) {
   const consider = (el, depth) => {
     if (holds(el, modal) || layers.some((layer) => holds(layer, el) || holds(el, layer))) return;
     const { width, height } = el.getBoundingClientRect();
-    if (isOnTop(el)) layers.push(el);
+    if (isOnTop(el) || isToast(el)) layers.push(el);
     else if ((!width || !height) && depth) for (const child of el.children) consider(child, depth - 1);
   };
   for (const el of queryAll(POPUPS)) consider(el, 3);

@@ -5,6 +5,8 @@ import { audit, closeLedger } from './ledger.js';
 import { encode, flatten, sameLine, within } from './lines.js';
 import { layersOf, openModal } from './modal.js';
 import { forgetPassing, passingLines } from './passing.js';
+import { sideEffects } from './quiet.js';
+import { checkHeadings } from './refs.js';
 import { scanPage } from './scan.js';
 import { isVirtual } from './scrollers.js';
 import { signsOf } from './signs.js';
@@ -77,6 +79,7 @@ function walkPage({ budget, trusting, again }) {
   const root = document.documentElement ?? document.createElement('html');
   const { everything } = changed;
   if (everything) markSubtree(root);
+  if (changed.anything) checkHeadings();
   // The first look is in a hurry. Without the hooks, a new shadow root would go unnoticed.
   const audits = latest && hooked && !(trusting && !gaps.length && document.getElementsByTagName('*')[MOST_AUDITED_FOR_A_SCREEN]);
   const proof = audits ? audit(handledRules) : null;
@@ -207,7 +210,7 @@ export function changes({ expected }) {
     passing: passingLines(() => [before, after]),
     frames,
     signs: slight && seen ? '' : signsOf(tree, after),
-    value: { ...place(), size: after.lines.length, newFrames: frames.filter((id) => !known.has(id)) },
+    value: { ...place(), ...sideEffects(), size: after.lines.length, newFrames: frames.filter((id) => !known.has(id)) },
   };
 }
 

@@ -6,6 +6,7 @@ import { cite, quote, shorten, squash } from './markup.js';
 import { nameOf } from './names.js';
 import { describe, entryOf } from './refs.js';
 import { roleOf } from './roles.js';
+import { positionOf } from './scroll.js';
 import { digestsOf } from './sheets.js';
 import { changed, flushMutations } from './watch.js';
 
@@ -36,11 +37,23 @@ let download = null;
 
 export const askedForDownload = () => download?.defaultPrevented === false;
 
+let before = { title: '', top: 0 };
+
+/** What the action has done to the page that is in none of its lines. */
+export const sideEffects = () =>
+  changed.byAction
+    ? {
+        retitled: document.title !== before.title,
+        scrolled: scrollY !== before.top ? positionOf(document.scrollingElement ?? document.body) : null,
+      }
+    : {};
+
 /** From now on, what the page starts is the action's doing. */
 export function beginAction() {
   if (changed.byAction) return;
   changed.byAction = true;
   download = null;
+  before = { title: document.title, top: scrollY };
   earlier = new WeakSet(runningAnimations());
   invalid.clear();
   for (const root of [window, ...shadowRoots]) root.addEventListener('invalid', noteInvalid, true);

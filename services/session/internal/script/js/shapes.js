@@ -9,6 +9,7 @@ import { numberOf } from './numbering.js';
 import { claim } from './refs.js';
 import { CONTAINERS, LIVE, NAMED_CONTAINERS } from './roles.js';
 import { scrollStates } from './scrollers.js';
+import { columnsBefore } from './spans.js';
 import { shownValue, statesOf } from './states.js';
 import { controlLine } from './writer.js';
 
@@ -156,6 +157,7 @@ function shapeRow(block, place) {
     }
     under.push(...lines.filter((line) => !inRow.includes(line)));
     refs.push(...inRow.flatMap((line) => line.refs ?? []));
+    if ('items' in cell) texts.push(...columnsBefore(cell.el));
     texts.push(inRow.map((line) => line.text.trim()).join(' '));
   }
   const text = texts.join(' | ').replace(/[\s|]+$/, (tail) => (texts.at(-1) ? tail : ''));

@@ -24,9 +24,16 @@ export const PICKED = {
 /** @type {(el: Element) => el is HTMLInputElement | HTMLTextAreaElement} */
 export const isNativeField = (el) => el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement;
 
-/** Whether a person sees dots in place of the value. @type {(el: Element) => boolean} */
-export const isSecret = (el) =>
-  isNativeField(el) && (el.type === 'password' || !['none', ''].includes(getComputedStyle(el).getPropertyValue('-webkit-text-security')));
+/** The name that each field had when it took a password. @type {WeakMap<Element, string>} */
+const passwordFields = new WeakMap();
+
+/** Whether a person sees dots in place of the value, or did until a button showed it. @type {(el: Element) => boolean} */
+export function isSecret(el) {
+  if (!isNativeField(el)) return false;
+  const name = `${el.name} ${el.id} ${el.placeholder}`;
+  if (el.type === 'password') passwordFields.set(el, name);
+  return passwordFields.get(el) === name || !['none', ''].includes(getComputedStyle(el).getPropertyValue('-webkit-text-security'));
+}
 
 /** @type {(el: Element) => boolean} */
 export const isDisabled = (el) => el.matches(':disabled') || closest(el, (at) => attr(at, 'aria-disabled') === 'true') !== null;
@@ -83,7 +90,7 @@ export function optionsOf(el) {
 /** @type {(select: HTMLSelectElement | HTMLDataListElement) => string} */
 function optionList(select) {
   const labels = [...select.options]
-    .filter((option) => !option.hidden && !option.disabled)
+    .filter((option) => !option.hidden && !option.disabled && !option.closest('optgroup')?.disabled)
     .map((option) => shorten(squash(select instanceof HTMLSelectElement ? option.label : option.value), 60));
   const listed = labels.slice(0, MOST_OPTIONS).map((text) => (/^[^|"=]+$/.test(text) ? text : quote(text)));
   if (labels.length > MOST_OPTIONS) listed.push(`… ${labels.length - MOST_OPTIONS} more`);

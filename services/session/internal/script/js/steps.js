@@ -24,7 +24,7 @@ import { acted, entryOf } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
 import { chooseScroller, holderOf, move, positionOf, searchStep } from './scroll.js';
 import { scrollerOf } from './scrollers.js';
-import { checkedOf, isDisabled, isNativeField, isReadOnly, sliderValue } from './states.js';
+import { checkedOf, isDisabled, isNativeField, isReadOnly, isSecret, sliderValue } from './states.js';
 import { dropSubject, engage, requireSubject, subject } from './subject.js';
 import { held, isShown, mention } from './targets.js';
 
@@ -35,6 +35,9 @@ import { held, isShown, mention } from './targets.js';
 const wrong = (el, what, next) => new Refusal('wrong_element', `${mention(el)} ${what}`, next);
 
 /** @typedef {{target: Target, stay?: boolean}} Aimed */
+
+/** @type {{el: Element, entry?: import('./refs.js').Entry} | undefined} */
+let pressed;
 
 export const steps = {
   /** Starts an action that has no element. */
@@ -50,7 +53,22 @@ export const steps = {
     const { surface, points, scrolled } = aim(el, { passive: guarding.hover, stay });
     beginAction();
     guardPointer(el, surface, guarding);
+    pressed = { el, entry: entryOf(el) };
     return { points, scrolled };
+  },
+
+  /** Holds the element that was last aimed at, or what the page has drawn for it, and says whether there is one. */
+  regain() {
+    current();
+    const el = pressed?.el.isConnected ? pressed.el : pressed?.entry?.el;
+    if (!el?.isConnected || !isShown(el)) return false;
+    held.el = el;
+    try {
+      return Boolean(aim(el, { passive: true }));
+    } catch (error) {
+      if (error instanceof Refusal && error.fail.code === 'covered') return false; // by what the press has opened
+      throw error;
+    }
   },
 
   /** Says where a checkbox stands. @param {Aimed} options */
@@ -87,6 +105,7 @@ export const steps = {
       scrolled,
       picked,
       was: readField(el),
+      secret: isSecret(el),
       ...(FRAMED || scrolled ? {} : steps.focus({ replace, picked, anything })),
     };
   },

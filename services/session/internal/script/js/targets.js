@@ -68,7 +68,8 @@ function byRef(number) {
   current();
   if (entry.el?.isConnected) return entry.el;
   const successor = el?.isConnected ? entryOf(el) : undefined;
-  const why = entry.ambiguous ? 'was redrawn among identical ones' : 'is no longer on the page';
+  const gone = entry.ambiguous ? 'was redrawn among identical ones' : 'is no longer on the page';
+  const why = entry.under === undefined ? gone : `was under the heading ${cite(entry.under)}, which another has replaced`;
   const nearest =
     nearestMatch(entry.role, entry.name, entry.context.text) || (successor ? `in its place is ${withContext(successor)}` : '');
   throw new Refusal(

@@ -230,6 +230,9 @@ function coversSomeOf(el, rect) {
 export function mayHavePictureBehind(el) {
   doubt();
   const rect = el.getBoundingClientRect();
+  const shapes =
+    el instanceof SVGElement ? el.closest('svg')?.querySelectorAll('rect,path,circle,ellipse,polygon,polyline,line,image,use') : null;
+  if (shapes && (shapes.length > 200 || [...shapes].some((shape) => coversSomeOf(shape, rect)))) return true;
   for (let /** @type {Element | null} */ at = el, /** @type {Element | null} */ from = null; at; from = at, at = parentOf(at)) {
     const style = getComputedStyle(at);
     if (
@@ -254,7 +257,7 @@ export const isFarIndent = (indent) => indent !== '0px' && Math.abs(Number.parse
 /** Whether the element's own text has size and colour.
  * @type {(el: Element, style: CSSStyleDeclaration, clear: boolean) => boolean} */
 export function hasInk(el, style, clear) {
-  if (Number.parseFloat(style.fontSize) < 2) return false;
+  if (Number.parseFloat(style.fontSize) * el.currentCSSZoom < 2) return false;
   if (el instanceof SVGElement)
     return [style.fill, style.stroke].some((paint) => paint !== 'none' && (paint.startsWith('url') || !isClear(paint)));
   if (style.getPropertyValue('-webkit-text-security') !== 'none') return false;

@@ -13,6 +13,7 @@ import { reconcile } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
 import { scanRoot } from './scan.js';
 import { isCell, shape, shapeShowingThrough, TALL } from './shapes.js';
+import { forgetSpans } from './spans.js';
 import { seenPart } from './unseen.js';
 import {
   boxOf,
@@ -376,4 +377,5 @@ function forgetCaches() {
   forgetRows();
   forgetLabels();
   forgetNumbers();
+  forgetSpans();
 }

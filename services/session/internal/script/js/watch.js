@@ -128,7 +128,10 @@ document.addEventListener('load', ({ target }) => (changed.everything ||= target
 /** @type {(el: Element) => string} */
 function fingerprint(el) {
   const field = /** @type {HTMLInputElement} */ (el);
-  const chosen = el instanceof HTMLSelectElement ? [...el.selectedOptions].map((option) => option.index) : '';
+  const chosen =
+    el instanceof HTMLSelectElement
+      ? [...el.selectedOptions].map((option) => option.index)
+      : [...(field.files ?? [])].map(({ name }) => name);
   return `${el.checkVisibility({ opacityProperty: true, visibilityProperty: true })}${field.value}${field.checked}${field.indeterminate}${chosen}`;
 }
 
