@@ -19,8 +19,10 @@ export CGO_ENABLED := 0
 WITH_BROWSER := CHROME_PATH="$$(.tools/getchrome -find)"
 WITH_DOCS := PYTHON_DOCS="$$($(SETUP) docs-folder)"
 # The tests, their programs and the linter share one compilation, since each costs minutes on a fresh machine.
-# Go's own regexp is left unwatched, since that makes it several times slower.
-WITH_RACE := CGO_ENABLED=1 GOFLAGS="-race -gcflags=all=-dwarf=false -gcflags=regexp/...=-race=false -ldflags=-w"
+# Go's own regexp is left unwatched, since that makes it several times slower. So are the chat's two SDKs, which would take
+# nearly half of that compilation.
+QUICKLY := -gcflags=all=-dwarf=false $(foreach sdk,openai anthropics,'-gcflags=github.com/$(sdk)/...=-N -l -race=false -dwarf=false')
+WITH_RACE := CGO_ENABLED=1 GOFLAGS="-race $(QUICKLY) -gcflags=regexp/...=-race=false -ldflags=-w"
 GAUNTLET := GORACE="atexit_sleep_ms=0 halt_on_error=1" TABRAIL=.tools/race/tabrail node tests/gauntlet/run.mjs
 
 .PHONY: build core install browser demo test system race lint cross go-test gauntlet extension dist soak bench docs scripts node clean
@@ -65,8 +67,8 @@ lint: race $(LINT) $(NPM_PACKAGES)
 
 # Apart from `test`, since each system costs a first compilation of every dependency.
 cross:
-	GOOS=darwin go vet ./...
-	GOOS=windows go vet ./...
+	GOOS=darwin GOFLAGS="$(QUICKLY)" go vet ./...
+	GOOS=windows GOFLAGS="$(QUICKLY)" go vet ./...
 
 # The linter does the vetting.
 go-test: system race $(NPM_PACKAGES)
