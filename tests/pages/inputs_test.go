@@ -164,6 +164,13 @@ func TestARIAWidgets(t *testing.T) {
 	p.Has(p.Fail("no_match", "select", p.ref(`combobox "Size"`), "Huge"), `"Small", "Large"`)
 }
 
+func TestKeysReachAWidgetThatItsOwnControlsFill(t *testing.T) {
+	p := open(t, `<div role="slider" id="s" tabindex="0" aria-valuenow="0" style="display:flex;width:200px" onkeydown="ariaValueNow++"><button>1</button><button>2</button></div>
+		<style>button { all: unset; width: 100px; height: 40px } body { height: 500px }</style>`)
+	p.Has(p.Run("fill", "css=#s", "2"), `value="2"`)
+	p.Has(p.Run("press", "ArrowRight", "--ref", "css=#s"), `value="3"`)
+}
+
 func TestUploads(t *testing.T) {
 	p := open(t, `<script>const got = async files => { for (const file of files) say(file.name + ':' + await file.text()) }</script>
 		<label>One <input type="file" onchange="got(files)"></label>

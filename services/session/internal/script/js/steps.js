@@ -97,7 +97,8 @@ export const steps = {
     if (!anything && kind !== 'choice') requireWritable(el);
     const picked = kind === 'picked' && text !== undefined && el instanceof HTMLInputElement ? pickedValue(el, text) : undefined;
     if (text !== undefined && kind === 'text') requireFit(el, text);
-    const { points, scrolled } = aimAtField(el);
+    // Keys need no spot that is free of the controls inside.
+    const { points, scrolled } = aimAtField(el, true);
     if (subject) subject.was = readField(el);
     return {
       kind,
@@ -231,10 +232,10 @@ export const steps = {
 };
 
 /** A field is often covered by its own placeholder or floating label, which a person types through.
- * @type {(el: Element) => {points: import('./aim.js').Point[], scrolled: boolean}} */
-function aimAtField(el) {
+ * @type {(el: Element, passive?: boolean) => {points: import('./aim.js').Point[], scrolled: boolean}} */
+function aimAtField(el, passive = false) {
   try {
-    return aim(el, {});
+    return aim(el, { passive });
   } catch (refusal) {
     const own = el.getBoundingClientRect();
     for (
