@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -40,20 +41,38 @@ func Decode(raw []byte, into any) error {
 	if err != nil {
 		return err
 	}
-	// The parser wants every line comment ended, and a value even in a file of comments alone.
-	text = append(text, '\n')
-	if _, err := hujson.Parse(append(slices.Clip(text), "null"...)); err == nil {
-		return nil
+	root, err := Parse(text)
+	if root == nil {
+		return err
 	}
-	root, err := hujson.Parse(text)
-	if err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
-	}
-	if err := (checker{text}).check(&root, "", reflect.TypeOf(into).Elem(), ""); err != nil {
+	if err := (checker{text}).check(root, "", reflect.TypeOf(into).Elem(), ""); err != nil {
 		return err
 	}
 	root.Standardize()
 	return json.Unmarshal(root.Pack(), into)
+}
+
+// Parse reads JSON with comments and trailing commas. A text without a value has no root.
+// An error names the place and quotes no value, since that may be a cookie or a key.
+func Parse(text []byte) (*hujson.Value, error) {
+	// The parser wants every line comment ended, and a value even in a file of comments alone.
+	ended := append(slices.Clip(text), '\n')
+	if _, err := hujson.Parse(append(slices.Clip(ended), "null"...)); err == nil {
+		return nil, nil
+	}
+	root, err := hujson.Parse(ended)
+	if err == nil {
+		return &root, nil
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		last := 1 + bytes.Count(bytes.TrimRight(text, " \t\r\n"), []byte("\n"))
+		return nil, fmt.Errorf("line %d: it ends with a bracket, a quote or a comment still open", last)
+	}
+	cause, _, quotesValue := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), "invalid literal")
+	if quotesValue {
+		cause += `invalid value: a text needs double quotes, and within them \\ for a backslash and \n for a line break`
+	}
+	return nil, errors.New(cause)
 }
 
 type checker struct{ text []byte }

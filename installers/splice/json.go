@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/tabrail/tabrail/configs"
 )
 
 // Format edits the entry named by a table and a key. A value is JSON in every format.
@@ -39,22 +41,15 @@ func lineEnd(text []byte) string {
 
 // parse returns no root for a text that has no value. Offsets are those of the text.
 func parse(text []byte) (*hujson.Value, error) {
-	// The parser wants every line comment ended.
-	plain := append(bytes.Clone(text), '\n')
+	plain := bytes.Clone(text)
 	if bytes.HasPrefix(plain, []byte(bom)) {
 		copy(plain, "   ")
 	}
-	if _, err := hujson.Parse(append(slices.Clip(plain), "null"...)); err == nil {
-		return nil, nil
-	}
-	root, err := hujson.Parse(plain)
-	if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
-	}
-	if root.Value.Kind() != '{' {
+	root, err := configs.Parse(plain)
+	if root != nil && root.Value.Kind() != '{' {
 		return nil, errors.New("it is not an object in { }")
 	}
-	return &root, nil
+	return root, err
 }
 
 func membersOf(object *hujson.Value) []hujson.ObjectMember {

@@ -47,7 +47,18 @@ func TestCookieFilesOfOtherTools(t *testing.T) {
 		call(c, "cookie-list", "https://"+tool[:1]+".test").has(fmt.Sprint("cookies.0.expires=", expires))
 	}
 	write(t, c.Dir, "cut", `[{"name": "a"`)
-	c.Has(c.Fail("file_error", "cookie-import", "--cookies-file", "cut"), "not JSON", "line 2")
+	c.Has(c.Fail("file_error", "cookie-import", "--cookies-file", "cut"), "not JSON", "line 1: it ends with")
+	for _, broken := range []string{`[{"value":"hunter2\d"}]`, `[{"value":hunter2}]`, `[{"value":"hunter2"}`} {
+		write(t, c.Dir, "broken", broken)
+		for _, said := range []string{
+			c.Fail("file_error", "cookie-import", "--cookies-file", "broken"), c.Fail("file_error", "storage-load", "broken"),
+			c.Fail("usage", "cookie-import", "--cookies", broken), c.Fail("usage", "rpc", "cookie-import", `{"cookies":`+broken),
+		} {
+			c.Has(said, "line 1")
+			c.Lacks(said, "hunter2")
+		}
+		c.Lacks(c.Fail("usage", "cookie-import", broken), "hunter2")
+	}
 	write(t, c.Dir, "header", "# A header\nname=hunter2; other=1")
 	said := c.Fail("usage", "cookie-import", "--cookies-file", "header")
 	c.Has(said, "neither JSON nor a cookies.txt", "line 2")

@@ -117,6 +117,14 @@ func (f *field) Set(text string) (err error) {
 	return nil
 }
 
+// mention names a value in an error. A structured one is not repeated, since it may hold cookies or passwords.
+func (f *field) mention(text string) string {
+	if f.Param.Type == ops.JSON {
+		return "the value"
+	}
+	return strconv.Quote(text)
+}
+
 func (f *field) takesRest() bool { return f.Param.Type == ops.Strings || len(f.Keys) > 0 }
 
 // take uses positional arguments, and returns those that are left.
@@ -140,7 +148,7 @@ func (f *field) take(args []string) ([]string, error) {
 		return nil, nil
 	}
 	if err := f.Set(args[0]); err != nil {
-		return nil, fmt.Errorf("%q does not fit %s: %w", args[0], strings.ToUpper(f.Flag()), err)
+		return nil, fmt.Errorf("%s does not fit %s: %w", f.mention(args[0]), strings.ToUpper(f.Flag()), err)
 	}
 	return args[1:], nil
 }

@@ -61,6 +61,11 @@ func (in *input) bind(command *cobra.Command) {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && len(in.positional) > 0 {
 			return fmt.Errorf("%w (text that starts with a dash goes after --)", err)
 		}
+		if bad, invalid := errors.AsType[*pflag.InvalidValueError](err); invalid {
+			if f, ok := bad.GetFlag().Value.(*field); ok {
+				return fmt.Errorf("%s does not fit --%s: %w", f.mention(bad.GetValue()), bad.GetFlag().Name, bad.Unwrap())
+			}
+		}
 		return err
 	})
 }
@@ -92,7 +97,9 @@ func (in *input) encode(args []string) (json.RawMessage, error) {
 			return nil, in.spec.Misuse("%v", err)
 		}
 	}
-	if len(args) > 0 {
+	if at := slices.IndexFunc(in.fields, func(f *field) bool { return f.OrText }); at >= 0 && len(args) > 0 { // it may be cookies
+		return nil, in.spec.Misuse("%s has an argument too many (put it after --%s)", in.spec.Name, in.fields[at].Flag())
+	} else if len(args) > 0 {
 		return nil, in.spec.Misuse("%s takes no argument %q (put text with spaces in quotes)", in.spec.Name, args[0])
 	}
 	values := map[string]any{}
