@@ -11,8 +11,8 @@ var (
 		Name: "cookie-import", Group: Sessions, Acts: true,
 		Summary: "Add cookies to the session",
 		Details: "The cookies are a JSON list of {name, value, url or domain, path, expires, httpOnly, secure, sameSite}.\n" +
-			"A Playwright storage state and the JSON of cookie-export extensions are read too. --from-browser copies one\n" +
-			"site's cookies from your own browser, if you approve that site.",
+			"A cookies.txt, the JSON of cookie-export extensions and a Playwright storage state are read too; for a state's\n" +
+			"localStorage, use storage-load. --from-browser copies one site's cookies from your own browser, if you approve that site.",
 		Examples: []string{
 			"--cookies-file cookies.json", "--from-browser --domain example.com",
 			`--cookies '[{"name":"sid","value":"42","url":"https://example.com"}]'`,
@@ -55,6 +55,7 @@ type CookieImportOut struct {
 	RequestID string      `json:"requestId"`
 	Imported  int         `json:"imported"`
 	Rejected  []Rejection `json:"rejected"`
+	Warnings  []string    `json:"warnings,omitempty"`
 }
 
 // Rejection says why an entry was not imported.
@@ -71,7 +72,7 @@ func (o CookieImportOut) Text() string {
 	for _, rejection := range o.Rejected {
 		skipped = append(skipped, "skipped "+rejection.String())
 	}
-	return joinLines(fmt.Sprintf("cookies imported: %d", o.Imported), noteLines(skipped))
+	return joinLines(fmt.Sprintf("cookies imported: %d", o.Imported), noteLines(skipped), noteLines(o.Warnings))
 }
 
 // CookieListIn is the input of CookieList.

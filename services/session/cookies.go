@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
@@ -20,8 +18,6 @@ import (
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/services/internal/jar"
 )
-
-var errExpired = errors.New("it has expired; expires is in seconds since 1970, or -1 for the session")
 
 func importCookies(ctx context.Context, b *browsing, in ops.CookieImportIn) (ops.CookieImportOut, error) {
 	out := ops.CookieImportOut{RequestID: cmp.Or(in.RequestID, rand.Text()), Rejected: []ops.Rejection{}}
@@ -41,9 +37,8 @@ func importCookies(ctx context.Context, b *browsing, in ops.CookieImportIn) (ops
 	if err != nil {
 		return out, ops.CookieImport.Misuse("%v", err)
 	}
-	// A cookie that has expired since its file was saved is no mistake.
-	firstBad := func() int {
-		return slices.IndexFunc(out.Rejected, func(r ops.Rejection) bool { return *in.Strict && r.Reason != errExpired.Error() })
+	if jar.HasStorage(in.Cookies) {
+		out.Warnings = []string{"the state also holds localStorage, which was not imported; `storage-load FILE` loads both"}
 	}
 	cookies := make([]*network.CookieParam, len(entries))
 	for i, entry := range entries {
@@ -52,46 +47,148 @@ func importCookies(ctx context.Context, b *browsing, in ops.CookieImportIn) (ops
 			out.Rejected = append(out.Rejected, ops.Rejection{Index: i, Reason: err.Error()})
 		}
 	}
-	if at := firstBad(); at >= 0 {
-		return out, fault.New(fault.BadValue, "%s", out.Rejected[at]).Hint("correct it, or skip bad entries with --strict=false")
-	} else if *in.Strict && len(entries) > 0 && len(out.Rejected) == len(entries) {
-		return out, fault.New(fault.BadValue, "%s", out.Rejected[0]).Hint("sign in again, and save the cookies anew")
+	var before []*network.Cookie
+	if *in.Strict {
+		if failure := strictFailure(out.Rejected); failure != nil {
+			return out, failure
+		} else if len(entries) > 0 && len(out.Rejected) == len(entries) {
+			return out, fault.New(fault.BadValue, "%s", out.Rejected[0]).Hint("sign in again, and save the cookies anew")
+		}
+		if before, err = cookiesFor(ctx, b, nil); err != nil {
+			return out, err
+		}
 	}
-	// One at a time, since Chrome refuses a list as a whole; and read back, since it drops some cookies without a word.
+	refused, err := setCookies(ctx, b, cookies)
+	if err != nil {
+		return out, err
+	}
+	// They are read back, since Chrome drops some without a word.
+	after, err := cookiesFor(ctx, b, nil)
+	if err != nil {
+		return out, fault.From(err).With(fault.Unknown)
+	}
+	stored := map[cookieMark]bool{}
+	for _, cookie := range after {
+		stored[markOf(asParam(cookie))] = true
+	}
+	for i, cookie := range cookies {
+		if cookie != nil && !refused[i] && stored[markOf(cookie)] {
+			out.Imported++
+		} else if cookie != nil {
+			out.Rejected = append(out.Rejected, ops.Rejection{Index: i, Reason: whyRefused(cookie)})
+		}
+	}
+	slices.SortFunc(out.Rejected, func(a, b ops.Rejection) int { return a.Index - b.Index })
+	failure := strictFailure(out.Rejected)
+	if !*in.Strict || failure == nil {
+		return out, nil
+	}
+	// Only the browser knows all its rules, so what it has taken is taken back.
+	if refused, err := setCookies(ctx, b, undoing(cookies, before, after)); err != nil || len(refused) > 0 {
+		return out, failure.With(fault.Partial).Explain("some of the others could not be taken back")
+	}
+	return out, failure
+}
+
+// strictFailure names the bad entries, if there are any. A cookie that has expired since its file was saved is no mistake.
+func strictFailure(rejected []ops.Rejection) *fault.Error {
+	const mostNamed = 5
+	var bad []string
+	for _, rejection := range rejected {
+		if rejection.Reason != errExpired.Error() {
+			bad = append(bad, rejection.String())
+		}
+	}
+	if len(bad) == 0 {
+		return nil
+	} else if len(bad) > mostNamed {
+		bad = append(bad[:mostNamed], fmt.Sprintf("and %d more", len(bad)-mostNamed))
+	}
+	return fault.New(fault.BadValue, "%s", strings.Join(bad, "; ")).Hint("correct that, or skip bad entries with --strict=false")
+}
+
+// setCookies sends one at a time, since Chrome refuses a list as a whole. It passes over those that are nil.
+func setCookies(ctx context.Context, b *browsing, cookies []*network.CookieParam) (refused map[int]bool, err error) {
 	sent := map[int]*cdp.Pending{}
 	for i, cookie := range cookies {
 		if cookie != nil {
 			sent[i] = b.tabs.Link.Browser().Send(cdp.With(storage.SetCookies, storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}}))[0]
 		}
 	}
-	refused := map[int]bool{}
+	refused = map[int]bool{}
 	for i, pending := range sent {
-		err := pending.Wait(ctx, nil)
-		if refused[i] = err != nil; fault.Is(err, fault.ReadOnlySession, fault.Paused) {
-			return out, err
+		if err := pending.Wait(ctx, nil); fault.Is(err, fault.ReadOnlySession, fault.Paused) {
+			return nil, err
+		} else if err != nil {
+			refused[i] = true
 		}
 	}
-	kept, err := cdp.Call(ctx, b.tabs.Link.Browser(), storage.GetCookies, storage.GetCookiesParams{})
-	if err != nil {
-		return out, fault.From(err).With(fault.Unknown)
+	return refused, nil
+}
+
+// cookieMark finds a cookie that was sent among those stored. The value counts, since an older one of the same name is no proof.
+type cookieMark struct{ name, value, host string }
+
+func markOf(cookie *network.CookieParam) cookieMark {
+	return cookieMark{cookie.Name, cookie.Value, hostOf(cookie)}
+}
+
+// cookieSlot is what the browser keeps only one cookie for.
+type cookieSlot struct {
+	name, domain, path string
+	partition          network.CookiePartitionKey
+}
+
+func slotOf(c *network.Cookie) cookieSlot {
+	return cookieSlot{c.Name, c.Domain, c.Path, *cmp.Or(c.PartitionKey, &network.CookiePartitionKey{})}
+}
+
+func asParam(c *network.Cookie) *network.CookieParam {
+	return &network.CookieParam{
+		Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly, SameSite: c.SameSite,
+		Expires: proto.TimeSinceEpoch(max(c.Expires, 0)), Priority: c.Priority, PartitionKey: c.PartitionKey,
 	}
-	// The value counts, since an older cookie of the same name is no proof.
-	stored := map[[3]string]bool{}
-	for _, cookie := range kept.Cookies {
-		stored[[3]string{cookie.Name, cookie.Value, strings.TrimPrefix(cookie.Domain, ".")}] = true
-	}
-	for i, cookie := range cookies {
-		if cookie != nil && !refused[i] && stored[[3]string{cookie.Name, cookie.Value, hostOf(cookie)}] {
-			out.Imported++
-		} else if cookie != nil {
-			out.Rejected = append(out.Rejected, ops.Rejection{Index: i, Reason: "the browser refused it, or a later entry replaced it"})
+}
+
+// undoing returns the writes that remove what an import has added, and bring back what it has replaced or crowded out.
+// What a page has set meanwhile stays.
+func undoing(sent []*network.CookieParam, before, after []*network.Cookie) (writes []*network.CookieParam) {
+	imported := map[cookieMark]bool{}
+	for _, cookie := range sent {
+		if cookie != nil {
+			imported[markOf(cookie)] = true
 		}
 	}
-	slices.SortFunc(out.Rejected, func(a, b ops.Rejection) int { return a.Index - b.Index })
-	if at := firstBad(); at >= 0 {
-		return out, fault.New(fault.BadValue, "%s", out.Rejected[at]).Hint("check its size, its domain and the rules of its name's prefix").With(fault.Partial)
+	lost := map[cookieSlot]*network.Cookie{}
+	for _, cookie := range before {
+		lost[slotOf(cookie)] = cookie
 	}
-	return out, nil
+	for _, cookie := range after {
+		if written := asParam(cookie); !imported[markOf(written)] {
+			delete(lost, slotOf(cookie))
+		} else if lost[slotOf(cookie)] == nil {
+			written.Expires = 1 // a date in the past removes it
+			writes = append(writes, written)
+		}
+	}
+	for _, cookie := range lost {
+		writes = append(writes, asParam(cookie))
+	}
+	return writes
+}
+
+// whyRefused gives the likely reason, since the browser gives none.
+func whyRefused(cookie *network.CookieParam) string {
+	const largest = 4096
+	switch name := strings.ToLower(cookie.Name); {
+	case len(cookie.Name)+len(cookie.Value) > largest:
+		return fmt.Sprintf("its name and value are over %d bytes", largest)
+	case strings.HasPrefix(name, "__host-"):
+		return "the browser refused it (__Host- needs secure, the path / and a domain without a leading dot)"
+	case strings.HasPrefix(name, "__secure-") && !cookie.Secure:
+		return "a name with __Secure- needs secure"
+	}
+	return "the browser refused it, or a later entry replaced it"
 }
 
 func hostOf(cookie *network.CookieParam) string {
@@ -99,66 +196,6 @@ func hostOf(cookie *network.CookieParam) string {
 		return strings.ToLower(parsed.Hostname())
 	}
 	return strings.ToLower(strings.TrimPrefix(cookie.Domain, "."))
-}
-
-// sameSites includes the spellings of Chrome's extension API.
-var sameSites = map[string]network.CookieSameSite{"": "", "unspecified": "", "strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
-
-// parseCookie words its errors without the cookie's value.
-func parseCookie(entry any) (*network.CookieParam, error) {
-	var given struct {
-		ops.Cookie
-		Value *string `json:"value"`
-		// Browser extensions and WebDriver have their own names for expires.
-		ExpirationDate *float64 `json:"expirationDate"`
-		Expiry         *float64 `json:"expiry"`
-		PartitionKey   any      `json:"partitionKey"`
-	}
-	raw, _ := json.Marshal(entry)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(raw, &given)); ok {
-		return nil, errors.New(cmp.Or(strings.TrimPrefix(mismatch.Field, "Cookie."), "it") + " has the wrong type")
-	}
-	expires := *cmp.Or(given.Expires, given.ExpirationDate, given.Expiry, new(0.0))
-	address, urlErr := url.Parse(given.URL)
-	sameSite, knownSameSite := sameSites[strings.ToLower(given.SameSite)]
-	switch {
-	case given.Name == "" || strings.ContainsAny(given.Name, " \t\r\n;="):
-		return nil, errors.New("it needs a name without spaces, ; or =")
-	case given.Value == nil || strings.ContainsAny(*given.Value, "\r\n;"):
-		return nil, errors.New("it needs a value without line breaks or ;")
-	case given.Domain == "" && (urlErr != nil || address.Scheme != "http" && address.Scheme != "https"):
-		return nil, errors.New("it needs a domain, or an http or https url")
-	case given.Path != "" && given.Path[0] != '/':
-		return nil, errors.New("its path must start with /")
-	case expires != 0 && expires != -1 && expires < float64(time.Now().Unix()):
-		return nil, errExpired
-	case !knownSameSite:
-		return nil, errors.New("sameSite must be Strict, Lax or None")
-	case sameSite == "None" && !given.Secure:
-		return nil, errors.New("sameSite None needs secure")
-	}
-	cookie := &network.CookieParam{Name: given.Name, Value: *given.Value, Path: given.Path, Secure: given.Secure, HTTPOnly: given.HTTPOnly, SameSite: sameSite}
-	if given.Domain == "" {
-		cookie.URL = given.URL
-	} else {
-		cookie.Domain, cookie.Path = given.Domain, cmp.Or(given.Path, "/")
-	}
-	if expires > 0 {
-		cookie.Expires = proto.TimeSinceEpoch(expires)
-	}
-	// Playwright gives a partition as its site, and Chrome and its extensions as an object.
-	site, plain := given.PartitionKey.(string)
-	crossSite := *cmp.Or(given.CrossSiteAncestor, new(true))
-	if key, ok := given.PartitionKey.(map[string]any); ok {
-		site, _ = key["topLevelSite"].(string)
-		crossSite = key["hasCrossSiteAncestor"] != false
-	} else if !plain && given.PartitionKey != nil {
-		return nil, errors.New("partitionKey has the wrong type")
-	}
-	if site != "" {
-		cookie.PartitionKey = &network.CookiePartitionKey{TopLevelSite: site, HasCrossSiteAncestor: crossSite}
-	}
-	return cookie, nil
 }
 
 func listCookies(ctx context.Context, b *browsing, in ops.CookieListIn) (ops.CookieListOut, error) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/tests/internal/harness"
 )
 
@@ -46,6 +47,10 @@ func TestCookieFilesOfOtherTools(t *testing.T) {
 		call(c, "cookie-import", "--cookies-file", tool).has("imported=1")
 		call(c, "cookie-list", "https://"+tool[:1]+".test").has(fmt.Sprint("cookies.0.expires=", expires))
 	}
+	c.Has(c.Run("cookie-import", "--cookies", `{"origins": [{"origin": "https://f.test", "localStorage": [{"name": "k", "value": "v"}]}], "cookies": [
+		{"name":"wide","value":"1","domain":"f.test","hostOnly":false}, {"name":"narrow","value":"1","domain":".f.test","hostOnly":true}]}`), "imported: 2", "storage-load")
+	call(c, "cookie-list", "https://www.f.test").has("count=1", "cookies.0.name=wide")
+	c.Lacks(c.Run("cookie-import", "--cookies-file", "a playwright"), "storage-load")
 	write(t, c.Dir, "cut", `[{"name": "a"`)
 	c.Has(c.Fail("file_error", "cookie-import", "--cookies-file", "cut"), "not JSON", "line 1: it ends with")
 	for _, broken := range []string{`[{"value":"hunter2\d"}]`, `[{"value":hunter2}]`, `[{"value":"hunter2"}`} {
@@ -92,4 +97,15 @@ func TestBadCookies(t *testing.T) {
 	// The older cookie of that name must not pass for the one that the browser drops.
 	c.Fail("invalid_value", "cookie-import", "--cookies", `[{"name":"ok","domain":"a.test","value":"`+strings.Repeat("x", 5000)+`"}]`)
 	call(c, "cookie-list").has("count=1", "cookies.0.value=1")
+
+	// What only the browser refuses must not leave the rest imported, nor cost the cookies that the rest has replaced.
+	c.Run("cookie-import", "--cookies", `[{"name":"kept","value":"old","domain":".a.test","path":"/in","expires":4102444800,"httpOnly":true,"sameSite":"Strict"}]`)
+	var before, after ops.CookieListOut
+	c.Data(&before, "cookie-list")
+	c.Has(c.Fail("invalid_value]", "cookie-import", "--cookies", `[{"name":"__Secure-a","value":"1","domain":"a.test"}, {"name":"ok","value":"2","url":"http://a.test/"},
+		{"name":"big","domain":"a.test","value":"`+strings.Repeat("x", 5000)+`"}, {"name":"kept","value":"old","domain":".a.test","path":"/in"}, {"name":"new","value":"1","domain":".b.test"},
+		{"name":"chat","value":"1","domain":"b.test","secure":true,"partitionKey":"https://shop.test"}]`), "index 0: a name with __Secure-", "index 2: its name and value are over")
+	if c.Data(&after, "cookie-list"); before.Count != 2 || ops.Compact(after.Cookies) != ops.Compact(before.Cookies) {
+		t.Errorf("the cookies were %s, and are %s", ops.Compact(before.Cookies), ops.Compact(after.Cookies))
+	}
 }

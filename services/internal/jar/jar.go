@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,14 +18,9 @@ import (
 
 // Entries takes a JSON list, a saved storage state, or the text of a file with either or in Netscape's format.
 func Entries(given any) ([]any, error) {
-	if text, isText := given.(string); isText {
-		if !configs.StartsAsJSON(text) {
-			return netscapeCookies(text)
-		}
-		given = nil
-		if err := configs.Decode([]byte(text), &given); err != nil {
-			return nil, fmt.Errorf("the cookies are not JSON: %w", err)
-		}
+	given, err := decoded(given)
+	if err != nil {
+		return nil, err
 	}
 	if state, wrapped := given.(map[string]any); wrapped {
 		given = state["cookies"]
@@ -34,6 +30,31 @@ func Entries(given any) ([]any, error) {
 		return nil, errors.New(`the cookies must be a JSON list, an object with one under "cookies", or a cookies.txt`)
 	}
 	return entries, nil
+}
+
+// HasStorage reports whether the cookies come in a storage state that holds localStorage too.
+func HasStorage(given any) bool {
+	given, _ = decoded(given)
+	state, _ := given.(map[string]any)
+	origins, _ := state["origins"].([]any)
+	return slices.ContainsFunc(origins, func(origin any) bool {
+		site, _ := origin.(map[string]any)
+		items, _ := site["localStorage"].([]any)
+		return len(items) > 0
+	})
+}
+
+func decoded(given any) (value any, err error) {
+	text, isText := given.(string)
+	if !isText {
+		return given, nil
+	} else if !configs.StartsAsJSON(text) {
+		return netscapeCookies(text)
+	}
+	if err := configs.Decode([]byte(text), &value); err != nil {
+		return nil, fmt.Errorf("the cookies are not JSON: %w", err)
+	}
+	return value, nil
 }
 
 // netscapeCookies reads a cookies.txt. Its errors name no value.
