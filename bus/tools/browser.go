@@ -154,7 +154,7 @@ func browserOpen(ctx context.Context, d *Desk, in browserOpenIn) (Result, error)
 	open := ops.OpenIn{URL: in.URL, BrowserChoice: ops.BrowserChoice{Headless: in.Headless, ChromePath: in.ExecutablePath}}
 	if in.Restart {
 		// What is going to be refused must not cost the browser.
-		if err := d.Caller.Admit(ops.Open.Spec, []byte(ops.Compact(open))); err != nil {
+		if err := d.checkOpen(open); err != nil {
 			return Result{}, err
 		}
 		if _, err := browserClose(ctx, d, ops.None{}); err != nil {

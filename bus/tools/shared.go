@@ -3,10 +3,12 @@ package tools
 import (
 	"context"
 	"fmt"
+	"os/exec"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/tabrail/tabrail/bus/address"
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 )
@@ -38,6 +40,25 @@ func (d *Desk) newTab(ctx context.Context, url string) (ops.ActionOut, error) {
 	}
 	session, _, err := call(ctx, d, ops.Launch, ops.LaunchIn{})
 	return ops.ActionOut{TargetID: session.ActiveTargetID, FinalURL: session.URL}, err
+}
+
+// checkOpen returns the failure that is known before a browser starts. Without a URL it is that of a launch.
+func (d *Desk) checkOpen(open ops.OpenIn) error {
+	input := encoded(open)
+	if err := d.Caller.Admit(ops.Open.Spec, input); err != nil {
+		return err
+	}
+	open, err := ops.Open.Decode(input, d.Caller.Dir)
+	if err == nil && open.URL != "" {
+		_, err = address.Resolve(open.URL, d.Caller.Dir)
+	}
+	if err != nil || open.ChromePath == "" {
+		return err
+	}
+	if _, err := exec.LookPath(open.ChromePath); err != nil {
+		return fault.New(fault.NoBrowser, "there is no browser to run at %s", open.ChromePath).Hint("correct the path, or leave it out")
+	}
+	return nil
 }
 
 // look takes a snapshot, and measures the screen that it starts from.

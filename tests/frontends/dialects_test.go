@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/tabrail/tabrail/tests/internal/harness"
 )
 
@@ -104,6 +106,10 @@ func TestBrowserProfile(t *testing.T) {
 	_, shot := a.try("browser_screenshot", object{"attach": true})
 	pictureOf(t, shot)
 	a.refuses("browser_open", object{"executablePath": "/bin/true", "restart": true}, "--allow chrome-path")
+	a.refuses("browser_open", object{"url": "http://", "restart": true}, "no valid host")
+	a.refuses("browser_open", object{"url": "./gone.html", "restart": true}, "no such file")
+	connect(a.CLI, &sdk.CommandTransport{Command: a.Command("mcp", "--tools", "browser", "--allow", "chrome-path")}, nil, "").
+		refuses("browser_open", object{"executablePath": "gone", "restart": true}, "no browser to run")
 	a.Has(a.call("browser_eval", object{"expression": "document.title"}), "Order")
 	a.Has(a.call("browser_close", nil), "has ended")
 }
