@@ -128,8 +128,15 @@ func (f FileOut) Text() string { return joinLines(f.Path, noteLines(f.Warnings))
 // EvalIn is the input of Eval.
 type EvalIn struct {
 	Expression string `json:"expression" arg:"1" is:"required,stdin" file:"file,f" help:"the JavaScript"`
+	// AcceptDialogs lets the script run on to its value, for a caller that cannot answer a dialog.
+	AcceptDialogs bool `json:"acceptDialogs,omitempty" is:"hidden"`
+	// NoAwait leaves running a promise that the script ends in.
+	NoAwait bool `json:"noAwait,omitempty" is:"hidden"`
 	Tab
 }
+
+// MostDialogs is how many are accepted unasked in one call, since a page may ask again each time it is answered.
+const MostDialogs = 10
 
 // EvalOut is the output of Eval.
 type EvalOut struct {

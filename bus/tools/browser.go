@@ -16,9 +16,6 @@ import (
 
 var browserRefs = newRefStyle("e", "[e${1}] <${2}>${3}", `(\[[\p{Cf}\p{M}]*)([eE][\p{Cf}\p{M}]*\d[\d\p{Cf}\p{M}]*\])`)
 
-// A page that asks again each time it is answered must not hold the call for ever.
-const mostDialogs = 10
-
 func init() {
 	dialects[Browser] = dialect{
 		advice: "browser_open or browser_goto a URL, then act on the refs ([e5]) of the snapshot. Refs keep their numbers. Dialogs are accepted.",
@@ -30,7 +27,7 @@ func init() {
 		},
 	}
 	extend(Browser, func() []Tool {
-		return []Tool{
+		return pastDialogs([]Tool{
 			tool("browser_open", "Start the browser, and open a URL if one is given.", acts, browserOpen),
 			tool("browser_goto", "Go to a URL or a project file, and return a snapshot.", acts, browserGoto),
 			tool("browser_snapshot", "The page's headings, text and controls, with a ref on each control.", reads, browserSnapshot),
@@ -45,9 +42,34 @@ func init() {
 			tool("browser_screenshot", "Save a picture of the page.", acts, browserScreenshot),
 			tool("browser_history", "Go back or forward, or reload.", acts, browserHistory),
 			tool("browser_close", "Close the browser.", acts, browserClose),
-		}
+		})
 	})
 }
+
+// pastDialogs has the tools accept a dialog that the page has opened between calls, since none of them could answer it.
+func pastDialogs(all []Tool) []Tool {
+	for i, usual := range all {
+		all[i].run = func(ctx context.Context, d *Desk, args ops.Object) (Result, error) {
+			var accepted []string
+			result, err := usual.run(ctx, d, args)
+			for fault.Is(err, fault.DialogOpen) && fault.From(err).Outcome == fault.NotDone && len(accepted) < ops.MostDialogs {
+				if _, refusal := say(ctx, d, ops.Dialog, ops.DialogIn{Action: "accept"}); refusal != nil {
+					break
+				}
+				accepted = append(accepted, asAccepted(fault.From(err).Cause))
+				result, err = usual.run(ctx, d, args)
+			}
+			if len(accepted) > 0 {
+				result.Parts = append(result.Parts, Part{Text: browserRefs.escape(notes(accepted))})
+			}
+			return result, err
+		}
+	}
+	return all
+}
+
+// asAccepted rewords a line that names an open dialog.
+func asAccepted(line string) string { return line[:strings.LastIndex(line, `"`)+1] + " was accepted" }
 
 type pickedElement struct {
 	Ref      string `json:"ref,omitempty" help:"a ref of the snapshot, such as e5"`
@@ -79,7 +101,7 @@ func (w withSnapshot) acted(ctx context.Context, d *Desk, room lengths, out ops.
 		return Result{}, err
 	}
 	var lines []string
-	for range mostDialogs {
+	for range ops.MostDialogs {
 		at := slices.IndexFunc(out.Notes, func(note string) bool { return strings.Contains(note, "dialog accept") })
 		if at < 0 {
 			break
@@ -90,8 +112,7 @@ func (w withSnapshot) acted(ctx context.Context, d *Desk, room lengths, out ops.
 		} else if err != nil {
 			return Result{}, fault.From(err).With(fault.Partial)
 		}
-		asked := out.Notes[at]
-		out.Notes[at] = asked[:strings.LastIndex(asked, `"`)+1] + " was accepted"
+		out.Notes[at] = asAccepted(out.Notes[at])
 		lines, out = append(lines, notes(out.Notes)), answered.ActionOut
 	}
 	if w.Snapshot != nil && !*w.Snapshot {
@@ -320,14 +341,11 @@ func browserWait(ctx context.Context, d *Desk, in browserWaitIn) (Result, error)
 
 type browserEvalIn struct {
 	Expression   string `json:"expression" is:"required"`
-	AwaitPromise bool   `json:"awaitPromise,omitempty" is:"hidden"`
+	AwaitPromise bool   `json:"awaitPromise,omitempty" default:"true" help:"false: do not wait for a promise"`
 }
 
 func browserEval(ctx context.Context, d *Desk, in browserEvalIn) (Result, error) {
-	out, value, err := call(ctx, d, ops.Eval, ops.EvalIn{Expression: in.Expression})
-	if err == nil && out.Value == nil && len(out.Notes) > 0 { // the script may be waiting at a dialog
-		return withSnapshot{new(false)}.acted(ctx, d, lengths{}, ops.ActionOut{Notes: out.Notes}, nil)
-	}
+	value, err := say(ctx, d, ops.Eval, ops.EvalIn{Expression: in.Expression, AcceptDialogs: true, NoAwait: !in.AwaitPromise})
 	return text(browserRefs.escape(cut(value, 8000))), err
 }
 

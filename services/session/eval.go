@@ -26,14 +26,22 @@ func evaluate(ctx context.Context, stage act.Stage, in ops.EvalIn) (out ops.Eval
 	if err := t.OnDocument(ctx, func(context.Context) error { return nil }); err != nil {
 		return out, err
 	}
-	ctx, stop := t.Usable(ctx)
+	usable := t.Usable
+	if in.AcceptDialogs {
+		accepter := &dialogAccepter{tab: t}
+		defer func() { out.Notes = append(accepter.notes, out.Notes...) }()
+		usable = accepter.usable
+	}
+	ctx, stop := usable(ctx)
 	defer stop()
 	result, err := runScript(ctx, t, in.Expression)
-	if err == nil && result.Type == "symbol" {
+	if err == nil && result.ObjectID != "" {
+		defer t.Main.Send(cdp.With(runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: evalGroup}))
+	}
+	if err == nil && (result.Type == "symbol" || result.Subtype == "promise" && in.NoAwait) {
 		result = &runtime.RemoteObject{UnserializableValue: runtime.UnserializableValue(result.Description)}
 	}
 	if err == nil && result.ObjectID != "" {
-		defer t.Main.Send(cdp.With(runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: evalGroup}))
 		result, err = valueOf(cdp.Call(ctx, t.Main, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 			FunctionDeclaration: script.ToPlain(), ObjectID: result.ObjectID, AwaitPromise: new(true), ReturnByValue: new(true),
 		}))

@@ -111,6 +111,12 @@ func TestBrowserProfile(t *testing.T) {
 	connect(a.CLI, &sdk.CommandTransport{Command: a.Command("mcp", "--tools", "browser", "--allow", "chrome-path")}, nil, "").
 		refuses("browser_open", object{"executablePath": "gone", "restart": true}, "no browser to run")
 	a.Has(a.call("browser_eval", object{"expression": "document.title"}), "Order")
+	eval := func(script string) string { return a.call("browser_eval", object{"expression": script}) }
+	a.Has(eval(`confirm("x") ? "yes " + prompt("Who?", "Ada") : "no"`), "yes Ada\n! confirm dialog \"x\" was accepted\n! prompt dialog")
+	a.Has(eval(`for (let i = 0; i < 11; i++) alert(i)`), `"9" was accepted`, `waiting at the alert dialog "10"`)
+	a.Has(a.call("browser_snapshot", nil), "Order tea", `alert dialog "10" was accepted`)
+	a.Has(eval("new Promise(r => setTimeout(r, 20, 42))"), "42")
+	a.Has(a.call("browser_eval", object{"expression": "new Promise(() => {})", "awaitPromise": false}), "Promise")
 	a.Has(a.call("browser_close", nil), "has ended")
 }
 
