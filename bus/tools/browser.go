@@ -284,12 +284,15 @@ func browserScroll(ctx context.Context, d *Desk, in browserScrollIn) (Result, er
 
 type browserTabsIn struct {
 	Action string `json:"action,omitempty" enum:"list,new,switch,close" default:"list"`
-	Index  int    `json:"index,omitempty" min:"1" help:"the tab's number in the list"`
-	ID     string `json:"id,omitempty" help:"or its id, such as t2"`
-	URL    string `json:"url,omitempty" help:"for a new tab"`
+	Index  int    `json:"index,omitempty" for:"switch close" min:"1" help:"the tab's number in the list"`
+	ID     string `json:"id,omitempty" for:"switch close" help:"or its id, such as t2"`
+	URL    string `json:"url,omitempty" for:"new" help:"for a new tab"`
 }
 
 func browserTabs(ctx context.Context, d *Desk, in browserTabsIn) (Result, error) {
+	if err := refuseUnused(in, in.Action); err != nil {
+		return Result{}, err
+	}
 	tabs, err := d.tabs(ctx)
 	if err != nil {
 		return Result{}, err

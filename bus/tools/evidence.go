@@ -183,8 +183,8 @@ func resizeWindow(ctx context.Context, d *Desk, in resizeIn) (Result, error) {
 type gifIn struct {
 	Action     string    `json:"action" is:"required" enum:"start_recording,stop_recording,export,clear"`
 	Download   bool      `json:"download,omitempty" help:"has no effect: an export is always saved, under .tabrail/gif"`
-	Filename   string    `json:"filename,omitempty"`
-	Coordinate []float64 `json:"coordinate,omitempty" help:"export: also drop the file at [x, y] of the page"`
+	Filename   string    `json:"filename,omitempty" for:"export"`
+	Coordinate []float64 `json:"coordinate,omitempty" for:"export" help:"export: also drop the file at [x, y] of the page"`
 	Options    struct {
 		Clicks      *bool `json:"showClickIndicators,omitempty"`
 		Drags       *bool `json:"showDragPaths,omitempty"`
@@ -197,6 +197,9 @@ type gifIn struct {
 }
 
 func gifCreator(ctx context.Context, d *Desk, in gifIn) (Result, error) {
+	if err := refuseUnused(in, in.Action); err != nil {
+		return Result{}, err
+	}
 	o := in.Options
 	wish := ops.GIFIn{
 		Action: strings.TrimSuffix(in.Action, "_recording"),

@@ -31,23 +31,23 @@ type OboCommand struct {
 // oboIn has the arguments of every command. obo's own bodies are mostly unpublished, so these follow its command line.
 type oboIn struct {
 	numberedTab
-	URL         string   `json:"url,omitempty"`
+	URL         string   `json:"url,omitempty" for:"new open navigate"`
 	Group       string   `json:"group,omitempty"`
-	Interactive bool     `json:"interactive,omitempty"`
-	Format      string   `json:"format,omitempty" enum:"json,md" default:"json"`
-	Ref         string   `json:"ref,omitempty"`
-	X           *float64 `json:"x,omitempty"`
-	Y           *float64 `json:"y,omitempty"`
-	Text        string   `json:"text,omitempty"`
-	Submit      bool     `json:"submit,omitempty"`
-	DX          int      `json:"dx,omitempty"`
-	DY          *int     `json:"dy,omitempty"`
-	Files       []string `json:"files,omitempty"`
-	Load        bool     `json:"load,omitempty"`
-	Idle        bool     `json:"idle,omitempty"`
-	IdleTime    int      `json:"idleTime,omitempty"`
+	Interactive bool     `json:"interactive,omitempty" for:"snapshot"`
+	Format      string   `json:"format,omitempty" for:"extract" enum:"json,md" default:"json"`
+	Ref         string   `json:"ref,omitempty" for:"click type scroll upload"`
+	X           *float64 `json:"x,omitempty" for:"click"`
+	Y           *float64 `json:"y,omitempty" for:"click"`
+	Text        string   `json:"text,omitempty" for:"type"`
+	Submit      bool     `json:"submit,omitempty" for:"type"`
+	DX          int      `json:"dx,omitempty" for:"scroll"`
+	DY          *int     `json:"dy,omitempty" for:"scroll"`
+	Files       []string `json:"files,omitempty" for:"upload"`
+	Load        bool     `json:"load,omitempty" for:"wait"`
+	Idle        bool     `json:"idle,omitempty" for:"wait"`
+	IdleTime    int      `json:"idleTime,omitempty" for:"wait"`
 	Timeout     int      `json:"timeout,omitempty" min:"1" max:"86400000"`
-	Expression  string   `json:"expression,omitempty"`
+	Expression  string   `json:"expression,omitempty" for:"eval"`
 }
 
 // OboCommands lists the commands.
@@ -92,6 +92,9 @@ func (c OboCommand) Run(ctx context.Context, d *Desk, args ops.Object) (any, err
 		args["tabId"] = json.RawMessage(id)
 	}
 	in, err := ops.Shape[oboIn, ops.None](ops.Spec{Name: c.Name}).Decode(encoded(args), d.Caller.Dir)
+	if err == nil {
+		err = refuseUnused(in, c.Name)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,9 @@ func (f *front) sharedDesk() *tools.Desk {
 }
 
 func (f *front) command(w http.ResponseWriter, r *http.Request) error {
+	if err := onlyInQuery(r); err != nil {
+		return err
+	}
 	body, err := bodyOf(r)
 	if err != nil {
 		return err

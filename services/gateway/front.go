@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tabrail/tabrail/bus"
@@ -110,6 +111,16 @@ func bodyOf(r *http.Request) (ops.Object, error) {
 	return body, nil
 }
 
+// onlyInQuery refuses any other name in a request's query, where it would have no effect.
+func onlyInQuery(r *http.Request, taken ...string) error {
+	for name := range r.URL.Query() {
+		if !slices.Contains(taken, name) {
+			return fault.New(fault.Usage, "%.60q is not read from the query", name).Hint("put it in the JSON body")
+		}
+	}
+	return nil
+}
+
 // clientOf returns the client in the session that a request names, or else in the usual one.
 func (f *front) clientOf(r *http.Request, body ops.Object, usual string) (*client.Client, error) {
 	inBody, err := client.TakeSession(body)
@@ -124,6 +135,9 @@ func (f *front) operation(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		web.Send(w, http.StatusNotFound, bus.Failed(fault.From(err).Hint("GET /openapi.json lists them")))
 		return nil
+	}
+	if err := onlyInQuery(r, "session"); err != nil {
+		return err
 	}
 	body, err := bodyOf(r)
 	if err != nil {

@@ -45,6 +45,10 @@ func TestChromeProfile(t *testing.T) {
 		t.Error("a batch that stopped has failed")
 	}
 	a.refuses("browser_batch", object{"actions": []object{{"name": "browser_batch"}}}, "no action was run")
+	a.refuses("computer", object{"action": "type", "text": "Q", "ref": "ref_9999"}, "type takes no ref")
+	a.refuses("computer", object{"action": "key", "text": "a", "modifiers": "ctrl"}, "key takes no modifiers")
+	a.refuses("gif_creator", object{"action": "start_recording", "filename": "a"}, "takes no filename")
+	a.call("computer", object{"action": "key", "text": "Shift", "ref": "", "coordinate": []int{}, "scale": 1, "duration": 0})
 
 	a.Has(a.call("computer", object{"action": "left_click", "ref": ref(`"Cancel order"`)}), `confirm dialog "Sure?"`)
 	a.refuses("computer", object{"action": "type", "text": "x"}, "Enter accepts")
@@ -100,6 +104,7 @@ func TestBrowserProfile(t *testing.T) {
 	a.Has(a.call("browser_click", object{"ref": match(t, page, `\[(e\d+)\] <button> "Cancel`)}), `confirm dialog "Sure?" was accepted`, "confirmed")
 	a.Has(a.call("browser_tabs", object{"action": "new", "url": site + "/terms"}), "TABS:\n  1. Order — ", "* 2. Terms — ")
 	a.Has(a.call("browser_tabs", object{"action": "switch", "index": 1}), "* 1. Order")
+	a.refuses("browser_tabs", object{"url": site}, "list takes no url")
 	a.Has(a.call("browser_wait", object{"selector": "button"}), "Found button")
 	a.Has(a.call("browser_history", object{"action": "reload"}), "Order tea")
 	a.Has(a.call("browser_scroll", nil), "did not move")

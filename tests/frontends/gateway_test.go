@@ -67,6 +67,8 @@ func TestOperationsOverHTTP(t *testing.T) {
 	c.Has(s.post(http.StatusBadRequest, "/v1/click", []int{1}), "must be a JSON object")
 	c.Has(s.post(http.StatusNotFound, "/v1/snapshot?session=none", nil), `"reason":"invalid_session"`)
 	s.post(http.StatusNotFound, "/v1/shutdown", nil)
+	c.Has(s.post(http.StatusBadRequest, "/v1/screenshot?path=q.png", nil), "not read from the query")
+	c.Has(s.post(http.StatusBadRequest, "/command?session=other", object{"name": "session.status"}), "not read from the query")
 	if status, answer := s.send(http.MethodPost, "/v1/eval", strings.NewReader("\ufeff{\"expression\": \"6 * 7\"}\r\n")); status != http.StatusOK {
 		t.Errorf("a body with a byte-order mark: %s", answer)
 	}
@@ -219,6 +221,7 @@ func TestObo(t *testing.T) {
 	s := server{c, serve(t, c, "obo", "server", "--port", freePort(t)), "sesame"}
 	c.Has(s.post(http.StatusOK, "/click", object{"tabId": 1, "ref": ref(`"Send"`)}), "Thanks Ada/s/false/bill.txt")
 	c.Has(s.post(http.StatusBadRequest, "/click", object{"ref": "@e1"}), `"code":"TAB_ID_REQUIRED"`)
+	c.Has(s.post(http.StatusBadRequest, "/screenshot", object{"tabId": 1, "ref": "@e1"}), "screenshot takes no ref")
 	c.Has(s.post(http.StatusForbidden, "/upload", object{"tabId": "1", "files": []string{"../other"}}), `"code":"FORBIDDEN"`)
 	if _, answer := s.send(http.MethodGet, "/snapshot?tabId=1&interactive=true", nil); !strings.Contains(answer, ref(`"Send"`)) {
 		t.Errorf("GET /snapshot: %s", answer)
