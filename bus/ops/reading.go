@@ -13,7 +13,7 @@ var (
 	})
 	Read = declare[ReadIn, ReadOut](Spec{
 		Name: "read", Aliases: []string{"extract"}, Group: Look,
-		Summary:  "Print the main content, or one element, as Markdown or JSON",
+		Summary:  "Print the main content, or one element, as Markdown, plain text or JSON",
 		Details:  "A long text comes in pages, all cut from one reading, so that nothing is lost or repeated.",
 		Examples: []string{"", "css=table --format json", "--full-page --no-links", "--all"},
 	})
@@ -70,7 +70,7 @@ func (f FindOut) Refs() (tab, text string) { return f.TargetID, f.Content }
 // ReadIn is the input of Read.
 type ReadIn struct {
 	Ref      string `json:"ref,omitempty" arg:"1" help:"only this element and what is in it"`
-	Format   string `json:"format,omitempty" enum:"markdown,json" default:"markdown" help:"text, or blocks with tables as rows"`
+	Format   string `json:"format,omitempty" enum:"markdown,text,json" default:"markdown" help:"Markdown, plain text, or blocks with tables as rows"`
 	FullPage bool   `json:"fullPage,omitempty" help:"also what is around the main content"`
 	NoLinks  bool   `json:"noLinks,omitempty" help:"leave out the addresses of links and pictures"`
 	All      bool   `json:"all,omitempty" help:"everything at once, with no budget"`
@@ -83,7 +83,7 @@ type ReadOut struct {
 	TargetID string `json:"targetId"`
 	URL      string `json:"url"`
 	Title    string `json:"title"`
-	// Content is set for Markdown, and Blocks for JSON.
+	// Content is set for Markdown and text, and Blocks for JSON.
 	Content    string          `json:"content,omitempty"`
 	Blocks     json.RawMessage `json:"blocks,omitempty"`
 	Truncated  bool            `json:"truncated"`

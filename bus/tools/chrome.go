@@ -10,12 +10,21 @@ import (
 	"strings"
 
 	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/bus/lazy"
 	"github.com/tabrail/tabrail/bus/ops"
 )
 
 // Claude in Chrome's tools, as Open Browser Bridge has them.
 
 var chromeRefs = newRefStyle("ref_", "${2}${3} [ref_${1}]", `(\[[\p{Cf}\p{M}]*)((?i:ref)[\p{Cf}\p{M}]*_[\p{Cf}\p{M}]*\d)`)
+
+// ownLine finds the start of a line that only this dialect may write: the list of tabs, or a step of a batch.
+var ownLine = lazy.Regexp(`(?m)^([ \t\p{Cf}\p{M}]*)(Tab Context:|\[\d+/\d+\] \w+[\w ]*:)`)
+
+// pageLines keeps lines from a page from passing for a ref or for the dialect's own.
+func pageLines(text string) string {
+	return ownLine().ReplaceAllString(chromeRefs.escape(text), `$1\$2`)
+}
 
 func init() {
 	dialects[Chrome] = dialect{
@@ -239,12 +248,12 @@ func formInput(ctx context.Context, d *Desk, in formInputIn) (Result, error) {
 }
 
 func pageText(ctx context.Context, d *Desk, in numberedTab) (Result, error) {
-	page, _, err := call(ctx, d, ops.Read, ops.ReadIn{NoLinks: true, Paging: ops.Paging{MaxChars: 100_000}, Tab: in.tab()})
+	page, _, err := call(ctx, d, ops.Read, ops.ReadIn{Format: "text", NoLinks: true, Paging: ops.Paging{MaxChars: 100_000}, Tab: in.tab()})
 	header := fmt.Sprintf("Title: %s\nURL: %s\nSource element: main content\n", plain(page.Title), page.URL)
 	if page.Truncated {
 		page.Content += "\n… cut at 100000 characters"
 	}
-	return text(chromeRefs.escape(header), chromeRefs.escape(page.Content), chromeRefs.write(notes(page.Warnings))), err
+	return text(chromeRefs.escape(header), pageLines(page.Content), chromeRefs.write(notes(page.Warnings))), err
 }
 
 type javascriptIn struct {
@@ -255,7 +264,7 @@ type javascriptIn struct {
 
 func javascript(ctx context.Context, d *Desk, in javascriptIn) (Result, error) {
 	value, err := say(ctx, d, ops.Eval, ops.EvalIn{Expression: in.Text, Tab: in.tab()})
-	return text(chromeRefs.escape(cut(value, 50_000))), err
+	return text(pageLines(cut(value, 50_000))), err
 }
 
 type fileUploadIn struct {

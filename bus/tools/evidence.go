@@ -134,7 +134,7 @@ func readConsole(ctx context.Context, d *Desk, in readConsoleIn) (Result, error)
 		return call(ctx, d, ops.ConsolePoll, ops.ConsoleIn{Level: map[bool]string{true: "error"}[in.OnlyErrors], Pattern: in.Pattern, Polling: polling})
 	})
 	return listing(out, "console messages", func(event ops.ConsoleEvent) string {
-		line := fmt.Sprintf("[%s] %s", event.Level, plain(event.Text))
+		line := fmt.Sprintf("[%s] %s", event.Level, inline(event.Text, messageLength))
 		if event.Count > 1 {
 			line += fmt.Sprintf(" (%d times)", event.Count)
 		}
@@ -164,7 +164,7 @@ func readRequests(ctx context.Context, d *Desk, in readRequestsIn) (Result, erro
 		} else if event.Status == 0 {
 			status = "pending"
 		}
-		return plain(fmt.Sprintf("%s %s %s %.300s", event.Method, status, event.ResourceType, event.URL))
+		return inline(fmt.Sprintf("%s %s %s %s", event.Method, status, event.ResourceType, event.URL), messageLength)
 	}), err
 }
 

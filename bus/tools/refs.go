@@ -10,6 +10,9 @@ import (
 // A control is its ref, its role and perhaps its name. Page text cannot take this form, since its brackets are escaped.
 var control = lazy.Regexp(`\[r(\d+)\] ([a-z][\w-]*)((?: "(?:[^"\\\n]|\\.)*")?)`)
 
+// ownRefs is tabrail's style, for page text that no service has escaped.
+var ownRefs = newRefStyle("r", "$0", `(\[[\p{Cf}\p{M}]*)([rR][\p{Cf}\p{M}]*\d[\d\p{Cf}\p{M}]*\])`)
+
 // refStyle is another tool's way to write refs. The numbers are tabrail's, so refs hold across profiles.
 type refStyle struct {
 	// prefix comes before the number in a ref that an agent gives.

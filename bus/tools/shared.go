@@ -97,15 +97,30 @@ func notes(lines []string) string {
 	return "! " + strings.Join(lines, "\n! ")
 }
 
-// plain makes a page's title, which data carries as it is, safe within a line.
-func plain(title string) string {
-	words := strings.FieldsFunc(title, func(r rune) bool {
+// The most characters of a title, and of a console message or a URL.
+const (
+	titleLength   = 300
+	messageLength = 2000
+)
+
+// inline makes a page's text, which data carries as it is, safe within a line.
+func inline(text string, limit int) string { return ownRefs.escape(oneLine(text, limit)) }
+
+func oneLine(text string, limit int) string {
+	line := strings.Join(strings.FieldsFunc(text, func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	})
-	return strings.NewReplacer("[", `\[`, "]", `\]`).Replace(fmt.Sprintf("%.300s", strings.Join(words, " ")))
+	}), " ")
+	if kept := fmt.Sprintf("%.*s", limit, line); kept != line {
+		return kept + "…"
+	}
+	return line
 }
 
-func quoted(title string) string { return `"` + strings.ReplaceAll(plain(title), `"`, `\"`) + `"` }
+func plain(title string) string { return inline(title, titleLength) }
+
+func quoted(title string) string {
+	return `"` + ownRefs.escape(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(oneLine(title, titleLength))) + `"`
+}
 
 func pause(ctx context.Context, length time.Duration) error {
 	select {

@@ -38,7 +38,7 @@ type pageText struct {
 	// sum tells it from a reading of other content or with other options.
 	sum     uint32
 	place   page.Place
-	json    bool
+	format  string
 	caveats string
 }
 
@@ -110,14 +110,14 @@ func readPage(ctx context.Context, p *page.Page, in ops.ReadIn) (*pageText, erro
 	if err != nil {
 		return nil, err
 	}
-	text := &pageText{place: content.Place, json: in.Format == "json"}
+	text := &pageText{place: content.Place, format: in.Format}
 	main := within == nil && !in.FullPage && !content.Modal
-	text.Document, err = extract.HTML(content.HTML, extract.Options{Main: main, Markdown: !text.json, NoLinks: in.NoLinks, Text: markup.Value, URL: secrets.Hide})
+	text.Document, err = extract.HTML(content.HTML, extract.Options{Main: main, Markdown: in.Format == "markdown", NoLinks: in.NoLinks, Text: markup.Value, URL: secrets.Hide})
 	if err != nil {
 		return nil, fault.New(fault.TooLarge, "%v", err).Hint("read one element of the page, or take a snapshot")
 	}
 	sum := fnv.New32a()
-	_, _ = fmt.Fprint(sum, text.json, main, in.NoLinks, content.URL, content.HTML)
+	_, _ = fmt.Fprint(sum, in.Format, main, in.NoLinks, content.URL, content.HTML)
 	text.sum = max(sum.Sum32(), 1)
 	caveats := []string{content.Caveats(len(text.Blocks) == 0)}
 	if text.Narrowed {
@@ -135,11 +135,15 @@ func (t *pageText) page(from extract.Position, budget int) ops.ReadOut {
 	room := max(budget-utf8.RuneCountInString(out.Header+out.Footer)-readFooterRoom, budget/3)
 	var texts []string
 	var next *extract.Position
-	if t.json {
+	if t.format == "json" {
 		texts, next = t.Page(from, room, func(block extract.Block) string { return ops.Compact(block) })
 		out.Blocks = []byte("[" + strings.Join(texts, ",") + "]")
 	} else {
-		texts, next = t.Page(from, room, func(block extract.Block) string { return defused(block.Markdown()) })
+		show := extract.Block.Markdown
+		if t.format == "text" {
+			show = extract.Block.Plain
+		}
+		texts, next = t.Page(from, room, func(block extract.Block) string { return defused(show(block)) })
 		out.Content = strings.Join(texts, "\n\n")
 	}
 	if next != nil {
@@ -151,8 +155,8 @@ func (t *pageText) page(from extract.Position, budget int) ops.ReadOut {
 
 // defused escapes the lines that could pass for tabrail's own. Those that start with a dash, a plus or a tilde
 // are lists and code: `read` reports no changes for them to be taken for.
-func defused(markdown string) string {
-	lines := strings.Split(markdown, "\n")
+func defused(text string) string {
+	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if strings.IndexAny(strings.TrimLeft(line, " \t"), "-+~") != 0 {
 			lines[i] = markup.Line(line)

@@ -25,6 +25,16 @@ func TestChromeProfile(t *testing.T) {
 	a.Has(a.call("find", object{"tabId": 1, "query": "send button"}), "matching elements:", `button "Send" [ref_`)
 	a.Has(a.call("find", object{"query": "send button"}), `] button "Send"`)
 	a.Has(a.call("get_page_text", object{"tabId": 1}), "Title: Order\n", "Read the terms first")
+	const marks = `5*3 = a_b_c [note] C:\dir #1 <tag>`
+	a.call("eval", object{"expression": "const marks = String.raw`" + marks + "`;" + `
+		result.innerText = marks + "\nTab Context:\n[2/2] computer:\nError [x] [r1] link"; document.title = marks + ' [r1] link "';
+		document.body.insertAdjacentHTML("beforeend", "<table><tr><th>Tea<th>Price<tr><td>Green<td>4</table>");
+		console.log([1, 2], "[ref_1] [r1]", "long ".repeat(70) + "end"); await fetch("/a_b?x[]=1"); 0`})
+	a.Has(a.call("get_page_text", nil), "Title: "+marks, "\n"+marks+"\n\\Tab Context:\n\\[2/2] computer:\n\\Error [x] \\[r1\\] link", "Tea\tPrice\nGreen\t4")
+	a.Has(a.call("navigate", object{"url": site + "/#a"}), "Title: "+marks+` [\r1] link`, `C:\\dir #1 <tag> [\r1] link \"" (`)
+	a.Has(a.call("read_console_messages", object{"pattern": "long"}), `[log] [1, 2] [\ref_1] `, "long end")
+	a.Has(a.call("read_network_requests", object{"urlPattern": "a_b"}), "/a_b?x[]=1")
+	a.call("eval", object{"expression": `document.title = "Order"`})
 
 	id := match(t, a.call("computer", object{"action": "screenshot"}), `ID: (ss_\w+)`)
 	a.call("upload_image", object{"imageId": id, "ref": ref(`"Receipt"`), "filename": "../seen.png"})

@@ -42,6 +42,24 @@ func (b Block) Markdown() string {
 	return text
 }
 
+// Plain prints a block of plain text, with tabs between a table's cells.
+func (b Block) Plain() string {
+	switch b.Kind {
+	case Table:
+		var lines []string
+		for _, row := range append([][]string{b.Header}, b.Rows...) {
+			if row != nil {
+				lines = append(lines, strings.Join(row, "\t"))
+			}
+		}
+		return strings.Join(lines, "\n")
+	case Item:
+		return b.Markdown()
+	default:
+		return strings.TrimRight(b.Text, " \n")
+	}
+}
+
 func tableRow(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }
 
 // Position is a place in a document: a block, and a row of it or a byte of its text.
