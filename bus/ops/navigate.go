@@ -20,7 +20,7 @@ var (
 	Wait    = declare[WaitIn, ActionOut](Spec{
 		Name: "wait", Group: Navigate,
 		Summary:  "Wait for text, a URL, an element or a load state, and print what changed",
-		Details:  "With several conditions, all must hold.",
+		Details:  "With several conditions, all must hold. With none, it waits for the load event.",
 		Examples: []string{`--text "Order placed"`, "--gone Loading", `--url "*/checkout*"`, "--ref r7 --state hidden", "--until networkidle"},
 	})
 )

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 	"time"
 
@@ -77,11 +76,7 @@ func OboCommands() []OboCommand {
 // Run returns the command's answer, which is ready for JSON.
 func (c OboCommand) Run(ctx context.Context, d *Desk, args ops.Object) (any, error) {
 	for _, need := range c.needs {
-		words, met := strings.Fields(need), false
-		for _, name := range words[1:] {
-			met = met || !slices.Contains([]string{"", "null", `""`, "[]"}, string(args[name]))
-		}
-		if !met {
+		if words := strings.Fields(need); !hasAny(args, words[1:]...) {
 			missing := fault.New(fault.Usage, "%s needs %s", c.Name, strings.Join(words[1:], " or "))
 			missing.Data = encoded(words[0])
 			return nil, missing

@@ -89,6 +89,8 @@ prompting-guide =
 skill-list =
 skill-load =`
 
+const waitInvalid fault.Code = "wait_invalid"
+
 type openDevName struct {
 	operation, tool string
 	commands        []string
@@ -116,7 +118,7 @@ func init() {
 		advice: "opendevbrowser_launch gives a sessionId. Then goto, snapshot, and act on its refs (r5). Each action's result lists what changed.",
 		fail: func(tool string, failure *fault.Error) Result {
 			code := strings.TrimPrefix(tool, "opendevbrowser_") + "_failed"
-			if failure.Code == fault.UnsupportedMode || strings.HasPrefix(string(failure.Code), "extension_") || strings.HasPrefix(string(failure.Code), "desktop_") {
+			if failure.Code == fault.UnsupportedMode || failure.Code == waitInvalid || strings.HasPrefix(string(failure.Code), "extension_") || strings.HasPrefix(string(failure.Code), "desktop_") {
 				code = string(failure.Code)
 			} else if failure.Code == fault.NoSkill {
 				code = strings.ToUpper(string(failure.Code))
@@ -163,6 +165,10 @@ func openDevTool(c *client.Client, name string, spec *ops.Spec) Tool {
 		rename("attr", "name")
 	case ops.Connect.Spec:
 		rename("cdpPort", "port")
+	case ops.ProductVideoRun.Spec:
+		for _, own := range []string{"productUrl", "productName", "providerHint", "includeScreenshots", "includeAllImages", "includeCopy", "outputDir", "ttlHours"} {
+			rename(own, snakeCase(ops.Param{Name: own}))
+		}
 	case ops.Run.Spec:
 		made.Description = "Run steps in order. An action is a command's name, such as goto, snapshot or click."
 		delete(properties, "keepGoing")
@@ -172,6 +178,9 @@ func openDevTool(c *client.Client, name string, spec *ops.Spec) Tool {
 		properties["sessionId"] = &ops.Schema{Type: "string", Description: "from launch; the last one launched by default"}
 	}
 	made.run = func(ctx context.Context, d *Desk, args ops.Object) (Result, error) {
+		if spec == ops.Wait.Spec && !hasAny(args, "ref", "until", "text", "gone", "url") {
+			return Result{}, fault.New(waitInvalid, "wait has nothing to wait for").Hint("give ref, until, text, gone or url")
+		}
 		data, err := d.openDev(ctx, spec, args)
 		if err != nil {
 			return Result{}, err
@@ -300,6 +309,13 @@ func adaptOpenDev(spec *ops.Spec, args ops.Object) error {
 		}
 		delete(args, "url")
 		delete(args, "parallelismPolicy")
+	case ops.ProductVideoRun.Spec:
+		for _, param := range spec.Params() {
+			if written := snakeCase(param); written != param.Name && args[written] != nil {
+				args[param.Flag()] = args[written]
+				delete(args, written)
+			}
+		}
 	case ops.PointerDrag.Spec:
 		for _, end := range []string{"from", "to"} {
 			var point ops.Object
@@ -320,6 +336,8 @@ func adaptOpenDev(spec *ops.Spec, args ops.Object) error {
 	}
 	return nil
 }
+
+func snakeCase(param ops.Param) string { return strings.ReplaceAll(param.Flag(), "-", "_") }
 
 func limitSnapshots(args ops.Object, limit json.RawMessage) error {
 	var steps []ops.Object

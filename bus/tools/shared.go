@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -22,6 +23,11 @@ func (d *Desk) tabs(ctx context.Context) (ops.TargetsOut, error) {
 		return ops.TargetsOut{}, nil
 	}
 	return tabs, err
+}
+
+// hasAny reports whether one of the arguments is given, and is not empty.
+func hasAny(args ops.Object, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return !slices.Contains([]string{"", "null", `""`, "[]"}, string(args[name])) })
 }
 
 func isOver(err error) bool {

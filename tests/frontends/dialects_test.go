@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/tests/internal/harness"
 )
 
@@ -151,6 +152,12 @@ func TestOpenDevBrowserProfile(t *testing.T) {
 	a.refuses("opendevbrowser_run", object{"sessionId": first, "stopOnError": false, "maxSnapshotChars": 200, "steps": []object{
 		{"action": "click", "args": object{"ref": "r999"}}, {"action": "snapshot"},
 	}}, `"truncated":true`)
+	a.refuses("opendevbrowser_wait", object{"sessionId": first, "timeoutMs": 2000}, `"code":"wait_invalid"`)
+	a.Has(call("wait", object{"sessionId": first, "until": "load"}), `"ok":true`)
+	a.Has(ops.Compact(a.tools()["opendevbrowser_product_video_run"].InputSchema), `"product_url"`, `"include_all_images"`, `"browserMode"`)
+	for _, name := range []string{"output_dir", "outputDir"} {
+		a.refuses("opendevbrowser_product_video_run", object{"product_url": site, "include_copy": false, "ttl_hours": 1, name: "../out"}, "outside the project")
+	}
 	if a.tools()["opendevbrowser_cookie_list"] != nil {
 		t.Error("a privileged tool is listed")
 	}
