@@ -6,10 +6,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tabrail/tabrail/bus"
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
+	"github.com/tabrail/tabrail/configs"
 	"github.com/tabrail/tabrail/services/internal/lookpath"
 )
 
@@ -17,9 +19,28 @@ func unless(reason string) ops.Capability {
 	return ops.Capability{Available: reason == "", Reason: reason}
 }
 
-func offered(operation string) ops.Capability {
-	if ops.Lookup(operation) == nil {
-		return unless("this build has no " + operation)
+// The desktop may be slow to answer, and must not use up the call's time.
+const desktopPatience = 10 * time.Second
+
+func desktop(ctx context.Context, s *subject) ops.Capability {
+	ctx, cancel := context.WithTimeout(ctx, desktopPatience)
+	defer cancel()
+	state, err := ask(ctx, s, ops.DesktopStatus, ops.None{})
+	if err != nil {
+		return unless("desktop-status has failed: " + fault.From(err).Cause)
+	} else if !state.Available {
+		return ops.Capability{Reason: strings.Join(state.Missing, "; ")}
+	}
+	return unless("")
+}
+
+func mediaAnalysis(ctx context.Context, s *subject) ops.Capability {
+	config, err := configs.Load(s.host.Home)
+	if err != nil {
+		return unless(err.Error())
+	}
+	if ffmpeg, ffprobe := lookpath.MediaTools(config, bus.CallerOf(ctx).Env["PATH"]); ffmpeg == "" || ffprobe == "" {
+		return unless("AVIF and MP4 need ffmpeg and ffprobe, on the PATH or named in inspiredesign.mediaAnalysis of the config")
 	}
 	return unless("")
 }
@@ -49,8 +70,8 @@ func sessionCapabilities(ctx context.Context, survey ops.SurveyOut) map[string]o
 
 func capabilities(ctx context.Context, s *subject, in ops.CapabilitiesIn) (out ops.CapabilitiesOut, err error) {
 	host := &out.Host
-	host.DesktopObservation, host.BrowserReplay, host.BrowserScopedComputerUse = offered("desktop-status"), offered("screencast-start"), offered("pointer-move")
-	host.Video, host.MediaAnalysis = video(ctx), offered("inspiredesign")
+	host.DesktopObservation, host.BrowserReplay, host.BrowserScopedComputerUse = desktop(ctx, s), unless(""), unless("")
+	host.Video, host.MediaAnalysis = video(ctx), mediaAnalysis(ctx, s)
 	for _, spec := range ops.All() {
 		if !slices.Contains(host.FirstClassSurfaces, spec.Group) {
 			host.FirstClassSurfaces = append(host.FirstClassSurfaces, spec.Group)
@@ -59,6 +80,7 @@ func capabilities(ctx context.Context, s *subject, in ops.CapabilitiesIn) (out o
 	out.Brief = "the host's capabilities"
 	out.Lines = capabilityLines("host", map[string]ops.Capability{
 		"desktop observation": host.DesktopObservation, "replay": host.BrowserReplay, "pointer": host.BrowserScopedComputerUse, "video": host.Video,
+		"media analysis": host.MediaAnalysis,
 	})
 	survey, err := ask(ctx, s, ops.Survey, in.Tab)
 	if fault.Is(err, fault.InvalidSession) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/tabrail/tabrail/bus"
@@ -120,12 +119,8 @@ func (r *run) judgeBoard(board design.Board, needsPin bool) (verdict ops.Judgeme
 }
 
 func (r *run) mediaTools(ctx context.Context) media.Tools {
-	caller, config := bus.CallerOf(ctx), r.config.InspireDesign.MediaAnalysis
-	find := func(variable, configured, name string) string {
-		program, _ := lookpath.Find(cmp.Or(os.Getenv(variable), configured, name), caller.Env["PATH"], "")
-		return program
-	}
-	return media.Tools{FFmpeg: find("OPENDEVBROWSER_FFMPEG_PATH", config.FFmpegPath, "ffmpeg"), FFprobe: find("OPENDEVBROWSER_FFPROBE_PATH", config.FFprobePath, "ffprobe")}
+	ffmpeg, ffprobe := lookpath.MediaTools(r.config, bus.CallerOf(ctx).Env["PATH"])
+	return media.Tools{FFmpeg: ffmpeg, FFprobe: ffprobe}
 }
 
 // study takes the hits in turn, until enough of them have become references.

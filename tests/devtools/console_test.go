@@ -134,6 +134,15 @@ func TestPerfAndCapabilities(t *testing.T) {
 		t.Errorf("perf says %+v", perf)
 	}
 	c.Has(c.Run("status-capabilities"), "replay", "console, emulation", "no audio")
-	c.Lacks(c.In("nobody").Run("status-capabilities"), "session")
+	var can ops.CapabilitiesOut
+	var desktop ops.DesktopState
+	c.In("nobody").Data(&can, "status-capabilities")
+	c.Data(&desktop, "desktop-status")
+	if seen := can.Host.DesktopObservation; can.Session != nil || !can.Host.MediaAnalysis.Available || seen.Available != desktop.Available || !seen.Available && seen.Reason == "" {
+		t.Errorf("without a session, with ffmpeg, and with the desktop %+v: %+v", desktop, can)
+	}
+	bare := c.In("nobody")
+	bare.Env = []string{"PATH=" + t.TempDir()}
+	c.Has(bare.Run("status-capabilities"), "no media analysis: AVIF and MP4 need ffmpeg")
 	c.In("nobody").Fail("invalid_session", "console")
 }

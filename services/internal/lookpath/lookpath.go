@@ -9,6 +9,7 @@ import (
 	"runtime"
 
 	"github.com/tabrail/tabrail/bus/fault"
+	"github.com/tabrail/tabrail/configs"
 )
 
 // Find resolves a program's name on a PATH, or its path from a folder. An empty PATH stands for this process's.
@@ -25,6 +26,14 @@ func Find(name, path, dir string) (program string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// MediaTools finds the programs of the media analysis. One that is missing is empty.
+func MediaTools(config configs.Config, path string) (ffmpeg, ffprobe string) {
+	named := config.InspireDesign.MediaAnalysis
+	ffmpeg, _ = Find(cmp.Or(os.Getenv("OPENDEVBROWSER_FFMPEG_PATH"), named.FFmpegPath, "ffmpeg"), path, "")
+	ffprobe, _ = Find(cmp.Or(os.Getenv("OPENDEVBROWSER_FFPROBE_PATH"), named.FFprobePath, "ffprobe"), path, "")
+	return ffmpeg, ffprobe
 }
 
 // FFmpeg finds the program that encodes video, or says how to get it.
