@@ -24,7 +24,9 @@ type GateIn struct {
 	// Usual takes a free port if that one is taken, and is the same gate each time.
 	Usual bool `json:"usual,omitempty"`
 	// IfClosed leaves a port that is open as it is.
-	IfClosed    bool   `json:"ifClosed,omitempty"`
+	IfClosed bool `json:"ifClosed,omitempty"`
+	// Holder names a process that closes the port when it ends, and so cannot have one that is open already.
+	Holder      string `json:"holder,omitempty"`
 	Token       string `json:"token" is:"required,filled"`
 	TokenSource string `json:"tokenSource"`
 }
@@ -32,6 +34,8 @@ type GateIn struct {
 // CloseGateIn is the input of CloseGate.
 type CloseGateIn struct {
 	Port int `json:"port,omitempty"`
+	// Holder spares a port that someone else has opened again.
+	Holder string `json:"holder,omitempty"`
 }
 
 // Gate describes an open port.

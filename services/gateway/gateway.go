@@ -108,6 +108,10 @@ func (g *gateway) openGate(ctx context.Context, in ops.GateIn) (ops.Gates, error
 func (g *gateway) open(ctx context.Context, wanted settings) (*gate, error) {
 	for _, gate := range g.gates {
 		if has := gate.current.Load(); has.Port == wanted.Port || has.Usual && wanted.Usual {
+			if wanted.Holder != "" {
+				return nil, fault.New(fault.Unavailable, "the gateway has port %d open already, for %s", has.Port, has.Caller.Project).
+					Hint("use it as it is, choose another with --port, or close it with `tabrail gateway stop --port %d`", has.Port)
+			}
 			if wanted.Port, wanted.Usual = has.Port, has.Usual || wanted.Usual; !wanted.IfClosed {
 				gate.current.Swap(g.newFront(wanted)).end()
 			}
@@ -144,7 +148,7 @@ func (g *gateway) closeGate(_ context.Context, in ops.CloseGateIn) (ops.Gates, e
 	defer g.mu.Unlock()
 	var closed []*gate
 	g.gates = slices.DeleteFunc(g.gates, func(gate *gate) bool {
-		if in.Port != 0 && gate.current.Load().Port != in.Port {
+		if has := gate.current.Load(); in.Port != 0 && has.Port != in.Port || in.Holder != "" && has.Holder != in.Holder {
 			return false
 		}
 		gate.close()

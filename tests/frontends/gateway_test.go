@@ -228,6 +228,10 @@ func TestObo(t *testing.T) {
 	}
 	c.Has(obo("--url", s.url, "eval", "1", "-b", "ZG9jdW1lbnQudGl0bGU="), `"result":"Order"`)
 	c.Has(obo("--url", s.url, "screenshot", "1", "-o", "tab.png"), filepath.Join(c.Dir, "tab.png"))
+	if tabs := obo("--url", s.url, "-s", "elsewhere", "tabs"); strings.TrimSpace(tabs) != "[]" {
+		t.Errorf("another session has the tabs %s", tabs)
+	}
+	c.Has(c.Run("gateway", "status"), s.url+" for "+c.Dir+"; the bearer token is in OBO_TOKEN")
 	c.Has(obo("extract", "1", "--format", "md"), "Read the [terms](")
 	if result := c.Try("obo", "click", "1"); result.Exit != 1 || !strings.Contains(result.Stderr, `"code":"TARGET_REQUIRED"`) {
 		t.Errorf("click without a target: %+v", result)
@@ -235,4 +239,20 @@ func TestObo(t *testing.T) {
 	if result := c.Try("obo", "--url", s.url, "close", "9"); result.Exit != 2 || !strings.Contains(result.Stderr, `"code":"TAB_NOT_FOUND"`) {
 		t.Errorf("closing a tab that is not there: %+v", result)
 	}
+}
+
+func TestOboServerClosesOnlyItsOwnPort(t *testing.T) {
+	t.Parallel()
+	c, port := harness.Session(t), freePort(t)
+	t.Cleanup(func() { c.Try("gateway", "stop", "--port", port) })
+	t.Run("while it serves", func(t *testing.T) {
+		serve(t, c, "obo", "server", "--port", port)
+		c.Run("gateway", "start", "--port", port, "--token", "sesame")
+	})
+	c.Has(c.Fail("service_unavailable", "obo", "server", "--port", port, "--token", "other"), "open already", "gateway stop --port "+port)
+	server{c, "http://127.0.0.1:" + port, "sesame"}.post(http.StatusOK, "/v1/skill-list", nil)
+
+	own := freePort(t)
+	t.Run("alone", func(t *testing.T) { serve(t, c, "obo", "server", "--port", own) })
+	c.Lacks(c.Run("gateway", "status"), ":"+own+" ")
 }

@@ -29,6 +29,8 @@ type gateFlags struct {
 	token string
 	// ifClosed leaves a port that is open as it is.
 	ifClosed bool
+	// tokenVariable gives the token if the flag does not, and holder is that of ops.GateIn.
+	tokenVariable, holder string
 }
 
 func (f *gateFlags) bind(flags *pflag.FlagSet, usualPort string) {
@@ -46,11 +48,14 @@ func (f *gateFlags) open(ctx context.Context, c *client.Client) (ops.Gate, error
 	if err != nil {
 		return ops.Gate{}, err
 	}
-	wanted := ops.GateIn{Port: cmp.Or(f.port, config.DaemonPort), IfClosed: f.ifClosed, Token: f.token, TokenSource: "--token"}
+	wanted := ops.GateIn{Port: cmp.Or(f.port, config.DaemonPort), IfClosed: f.ifClosed, Holder: f.holder, Token: f.token, TokenSource: "--token"}
 	if wanted.Port == 0 {
 		wanted.Port, wanted.Usual = c.Home.Port(usualGatewayPort), true
 	}
-	if f.token == "" {
+	if wanted.Token == "" && f.tokenVariable != "" {
+		wanted.Token, wanted.TokenSource = os.Getenv(f.tokenVariable), f.tokenVariable
+	}
+	if wanted.Token == "" {
 		if wanted.Token, wanted.TokenSource, err = configs.Token(c.Home, config); err != nil {
 			return ops.Gate{}, err
 		}
@@ -104,14 +109,14 @@ func (call *invocation) gateway() *cobra.Command {
 	status := &cobra.Command{
 		Use: "status", Short: "List the open ports", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return reportGates(call, ops.ListGates, ops.None{}, ops.Gate.Text)
+			return reportGates(call, ops.ListGates, ops.None{}, "no port is open", ops.Gate.Text)
 		},
 	}
 	var closing ops.CloseGateIn
 	stop := &cobra.Command{
 		Use: "stop", Short: "Close the ports; sessions stay", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return reportGates(call, ops.CloseGate, closing, func(gate ops.Gate) string { return fmt.Sprintf("port %d is closed", gate.Port) })
+			return reportGates(call, ops.CloseGate, closing, "no port is open", func(gate ops.Gate) string { return fmt.Sprintf("port %d is closed", gate.Port) })
 		},
 	}
 	stop.Flags().IntVar(&closing.Port, "port", 0, "only this one")
@@ -120,7 +125,7 @@ func (call *invocation) gateway() *cobra.Command {
 }
 
 // reportGates starts no kernel, since none would have a port open.
-func reportGates[In any](call *invocation, op ops.Op[In, ops.Gates], in In, line func(ops.Gate) string) error {
+func reportGates[In any](call *invocation, op ops.Op[In, ops.Gates], in In, ifNone string, line func(ops.Gate) string) error {
 	return call.run(ops.DefaultTimeout, func(ctx context.Context, home configs.Home) error {
 		gates := ops.Gates{Gates: []ops.Gate{}}
 		conn, err := client.Dial(home)
@@ -134,6 +139,6 @@ func reportGates[In any](call *invocation, op ops.Op[In, ops.Gates], in In, line
 		for _, gate := range gates.Gates {
 			lines = append(lines, line(gate))
 		}
-		return call.output.result(cmp.Or(strings.Join(lines, "\n"), "no port is open"), gates)
+		return call.output.result(cmp.Or(strings.Join(lines, "\n"), ifNone), gates)
 	})
 }

@@ -160,7 +160,7 @@ func (call *invocation) doObo(ctx context.Context, c *client.Client, server, nam
 	var answer json.RawMessage
 	var err error
 	if server != "" {
-		answer, err = askOboServer(ctx, c.Home, server, name, args)
+		answer, err = askOboServer(ctx, c, server, name, args)
 	} else {
 		commands := tools.OboCommands()
 		var value any

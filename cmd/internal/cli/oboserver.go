@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -20,13 +21,14 @@ import (
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/bus/proc"
+	"github.com/tabrail/tabrail/bus/web"
 	"github.com/tabrail/tabrail/configs"
 )
 
 const usualOboPort = 3333
 
 func (call *invocation) oboServer(name string) *cobra.Command {
-	var chosen gateFlags
+	chosen := gateFlags{tokenVariable: "OBO_TOKEN"}
 	var host string
 	command := &cobra.Command{
 		Use: name, Short: "Serve obo's routes until Ctrl-C", Args: cobra.NoArgs,
@@ -36,7 +38,7 @@ func (call *invocation) oboServer(name string) *cobra.Command {
 			}
 			interrupted, release := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 			defer release()
-			chosen.port, chosen.token = cmp.Or(chosen.port, usualOboPort), cmp.Or(chosen.token, os.Getenv("OBO_TOKEN"))
+			chosen.port, chosen.holder = cmp.Or(chosen.port, usualOboPort), rand.Text()
 			var kernel ops.KernelState
 			err := call.with(ops.DefaultTimeout, func(ctx context.Context, c *client.Client) error {
 				gate, err := chosen.open(ctx, c)
@@ -51,7 +53,7 @@ func (call *invocation) oboServer(name string) *cobra.Command {
 			if err != nil || proc.Identify(kernel.PID).Wait(interrupted) == nil {
 				return err
 			}
-			return reportGates(call, ops.CloseGate, ops.CloseGateIn{Port: chosen.port}, func(ops.Gate) string { return "stopped" })
+			return reportGates(call, ops.CloseGate, ops.CloseGateIn{Holder: chosen.holder}, "stopped; the port is no longer this server's", func(ops.Gate) string { return "stopped" })
 		},
 	}
 	flags := command.Flags()
@@ -67,17 +69,18 @@ func (call *invocation) oboServer(name string) *cobra.Command {
 // refusedByServer is the code of a failure whose cause is the server's own report.
 const refusedByServer fault.Code = "refused_by_server"
 
-func askOboServer(ctx context.Context, home configs.Home, server, name string, args ops.Object) (json.RawMessage, error) {
+func askOboServer(ctx context.Context, c *client.Client, server, name string, args ops.Object) (json.RawMessage, error) {
 	method := map[bool]string{true: http.MethodGet, false: http.MethodPost}[name == "status"]
 	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(server, "/")+"/"+name, strings.NewReader(ops.Compact(args))) //nolint:gosec // the person names the server
 	if err != nil {
 		return nil, fault.New(fault.Usage, "%q is not a server's URL", server)
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(web.SessionHeader, c.Caller.Session)
 	token := os.Getenv("OBO_TOKEN")
-	if token == "" && isOwnGate(ctx, home, server) { // the home's token goes to no other server
-		config, _ := configs.Load(home)
-		token, _, _ = configs.Token(home, config)
+	if token == "" && isOwnGate(ctx, c.Home, server) { // the home's token goes to no other server
+		config, _ := configs.Load(c.Home)
+		token, _, _ = configs.Token(c.Home, config)
 	}
 	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := http.DefaultClient.Do(request) //nolint:gosec // as above
