@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -102,6 +103,8 @@ type commandIn struct {
 	Name string     `json:"name,omitempty"`
 	Args ops.Object `json:"args,omitempty"`
 	Help bool       `json:"help,omitempty" help:"describe the command instead"`
+	// TimeoutMs is handed on, since it may be longer than the operation's own deadline.
+	TimeoutMs json.RawMessage `json:"timeoutMs,omitempty" is:"hidden"`
 }
 
 // command reaches the operations that have no tool of their own.
@@ -119,7 +122,12 @@ func command(listed []*ops.Spec) Tool {
 				input, err := json.Marshal(inputOf(d.Client, spec))
 				return text(describe(spec), string(input)), err
 			}
-			return perform(ctx, d, spec, in.Args)
+			args := ops.Object{}
+			if in.TimeoutMs != nil {
+				args["timeoutMs"] = in.TimeoutMs
+			}
+			maps.Copy(args, in.Args)
+			return perform(ctx, d, spec, args)
 		})
 }
 

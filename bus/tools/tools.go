@@ -213,11 +213,21 @@ const (
 
 // tool makes a dialect's tool. The fields of In are its parameters, with the tags that ops.Param lists.
 func tool[In any](name, description string, readOnly effect, run func(context.Context, *Desk, In) (Result, error)) Tool {
-	op := ops.Shape[In, ops.None](ops.Spec{Name: name})
+	const noDeadline = -1 // each operation that the tool calls then has its own
+	op := ops.Shape[In, ops.None](ops.Spec{Name: name, Timeout: noDeadline})
 	return Tool{
 		Name: name, Description: description, Input: ops.SchemaOf(shown(op.Params())), ReadOnly: bool(readOnly),
-		run: func(ctx context.Context, d *Desk, args ops.Object) (Result, error) {
-			in, err := op.Decode([]byte(ops.Compact(args)), d.Caller.Dir)
+		run: func(ctx context.Context, d *Desk, written ops.Object) (Result, error) {
+			args, timeout, err := op.Arguments(written)
+			if err != nil {
+				return Result{}, err
+			}
+			if timeout != noDeadline {
+				var cancel context.CancelFunc
+				ctx, cancel = context.WithTimeout(ctx, timeout)
+				defer cancel()
+			}
+			in, err := op.Decode(encoded(args), d.Caller.Dir)
 			if err != nil {
 				return Result{}, asWritten(fault.From(err), op.Params())
 			}

@@ -19,7 +19,7 @@ func TestChromeProfile(t *testing.T) {
 	a.Has(a.call("tabs_context_mcp", nil), "no tab yet")
 	a.Has(a.call("tabs_context_mcp", object{"createIfEmpty": true}), `"tabId":1`)
 	a.Has(a.call("navigate", object{"tabId": 1, "url": site}), "Navigated to "+site+"/\nTitle: Order", `- tabId 1: "Order"`)
-	page := a.call("read_page", object{"tabId": 1})
+	page := a.call("read_page", object{"tabId": 1, "timeoutMs": 20_000})
 	a.Has(page, "Page: Order\nURL: "+site+"/\nViewport: ", `- textbox "Name" [ref_`, `[\ref_1]`)
 	a.Lacks(page, "Tab Context")
 	ref := func(words string) string { return match(t, page, words+` \[(ref_\d+)\]`) }
@@ -58,6 +58,7 @@ func TestChromeProfile(t *testing.T) {
 	a.refuses("browser_batch", object{"actions": []object{{"name": "browser_batch"}}}, "no action was run")
 	a.refuses("computer", object{"action": "type", "text": "Q", "ref": "ref_9999"}, "type takes no ref")
 	a.refuses("computer", object{"action": "key", "text": "a", "modifiers": "ctrl"}, "key takes no modifiers")
+	a.refuses("computer", object{"action": "wait", "duration": 10, "timeoutMs": 50}, "Error [timeout]")
 	a.refuses("gif_creator", object{"action": "start_recording", "filename": "a"}, "takes no filename")
 	a.call("computer", object{"action": "key", "text": "Shift", "ref": "", "coordinate": []int{}, "scale": 1, "duration": 0})
 
