@@ -81,13 +81,21 @@ func (e pickedElement) target() (ops.ElementIn, error) {
 	case e.Ref != "":
 		return ops.ElementIn{Ref: browserRefs.read(e.Ref)}, nil
 	case e.Selector != "":
-		return ops.ElementIn{Ref: "css=" + e.Selector}, nil
+		return ops.ElementIn{Ref: asTarget(e.Selector)}, nil
 	}
 	return ops.ElementIn{}, misuse("give a ref or a selector")
 }
 
+// asTarget reads a selector as CSS, unless it says that it is of another kind.
+func asTarget(selector string) string {
+	if kind, _, says := strings.Cut(selector, "="); says && slices.Contains([]string{"css", "text", "role"}, kind) {
+		return selector
+	}
+	return "css=" + selector
+}
+
 type lengths struct {
-	MaxTextChars int `json:"maxTextChars,omitempty" min:"200" max:"40000" help:"the snapshot's budget for text"`
+	MaxTextChars int `json:"maxTextChars,omitempty" min:"1" max:"40000" help:"the snapshot's budget for text"`
 	MaxElements  int `json:"maxElements,omitempty" min:"1" max:"400" help:"and for controls"`
 }
 
@@ -130,8 +138,8 @@ func (w withSnapshot) acted(ctx context.Context, d *Desk, room lengths, out ops.
 
 // sections sorts a snapshot into that plugin's parts.
 func sections(ctx context.Context, d *Desk, room lengths) (string, error) {
-	const charsPerControl = 100
-	page, screen, err := d.look(ctx, ops.SnapshotIn{Paging: ops.Paging{MaxChars: 2*room.MaxTextChars + charsPerControl*room.MaxElements}})
+	const leastText, charsPerControl = 200, 100
+	page, screen, err := d.look(ctx, ops.SnapshotIn{Paging: ops.Paging{MaxChars: 2*max(room.MaxTextChars, leastText) + charsPerControl*room.MaxElements}})
 	if err != nil {
 		return "", err
 	}
@@ -335,7 +343,7 @@ func browserWait(ctx context.Context, d *Desk, in browserWaitIn) (Result, error)
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(in.TimeoutMs)*time.Millisecond)
 	defer cancel()
-	changes, err := say(ctx, d, ops.Wait, ops.WaitIn{Ref: "css=" + in.Selector, State: "visible"})
+	changes, err := say(ctx, d, ops.Wait, ops.WaitIn{Ref: asTarget(in.Selector), State: "visible"})
 	if fault.Is(err, fault.Ambiguous) { // several are there, and one was enough
 		changes, err = "", nil
 	}

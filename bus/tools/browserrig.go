@@ -51,10 +51,11 @@ type rigSession struct {
 	Connected bool     `json:"connected"`
 	Mode      ops.Mode `json:"mode,omitempty"`
 	PageURL   string   `json:"pageUrl,omitempty"`
+	ReadOnly  bool     `json:"readOnly,omitempty"`
 }
 
 func describeRig(session ops.SessionOut, err error) (Result, error) {
-	return asData(map[string]any{"ok": true, "session": rigSession{session.SessionID, true, session.Mode, session.URL}}), err
+	return asData(map[string]any{"ok": true, "session": rigSession{session.SessionID, true, session.Mode, session.URL, session.ReadOnly}}), err
 }
 
 func rigSessions(ctx context.Context, d *Desk) ([]rigSession, error) {

@@ -35,7 +35,8 @@ type repeated struct {
 func consolePoll(ctx context.Context, v *view, in ops.ConsoleIn) (out ops.ConsoleOut, err error) {
 	pattern, err := regexp.Compile("(?i)" + in.Pattern)
 	if err != nil {
-		return out, ops.ConsolePoll.Misuse("--pattern: %s", strings.Replace(err.Error(), "(?i)", "", 1))
+		return out, ops.ConsolePoll.Misuse("--pattern: %s", strings.Replace(err.Error(), "(?i)", "", 1)).
+			Hint("write it in RE2's syntax, which has no lookaround and no backreferences")
 	}
 	lowest := slices.Index(trail.Levels, strings.Replace(in.Level, "info", "log", 1))
 	found := v.messages(in.Polling, func(m *trail.Message) bool {

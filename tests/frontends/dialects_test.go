@@ -34,6 +34,7 @@ func TestChromeProfile(t *testing.T) {
 	a.Has(a.call("get_page_text", nil), "Title: "+marks, "\n"+marks+"\n\\Tab Context:\n\\[2/2] computer:\n\\Error [x] \\[r1\\] link", "Tea\tPrice\nGreen\t4")
 	a.Has(a.call("navigate", object{"url": site + "/#a"}), "Title: "+marks+` [\r1] link`, `C:\\dir #1 <tag> [\r1] link \"" (`)
 	a.Has(a.call("read_console_messages", object{"pattern": "long"}), `[log] [1, 2] [\ref_1] `, "long end")
+	a.refuses("read_console_messages", object{"pattern": "(?!x)long"}, "no lookaround")
 	a.Has(a.call("read_network_requests", object{"urlPattern": "a_b"}), "/a_b?x[]=1")
 	a.call("eval", object{"expression": `document.title = "Order"`})
 
@@ -118,6 +119,7 @@ func TestBrowserProfile(t *testing.T) {
 	a.Has(a.call("browser_tabs", object{"action": "switch", "index": 1}), "* 1. Order")
 	a.refuses("browser_tabs", object{"url": site}, "list takes no url")
 	a.Has(a.call("browser_wait", object{"selector": "button"}), "Found button")
+	a.Has(a.call("browser_click", object{"selector": "text=Gift", "maxTextChars": 5}), `"Gift" checked`, "cut here")
 	a.Has(a.call("browser_history", object{"action": "reload"}), "Order tea")
 	a.Has(a.call("browser_scroll", nil), "did not move")
 	_, shot := a.try("browser_screenshot", object{"attach": true})
@@ -168,10 +170,10 @@ func TestBrowserRigProfile(t *testing.T) {
 	t.Parallel()
 	a := over(t, "--tools", "browserrig,core")
 	a.refuses("session_use", object{"id": "rig"}, `"code":"session-not-found"`)
-	a.call("session_new", object{"id": "rig"})
+	a.Has(a.call("session_new", object{"id": "rig", "readOnly": true}), `"readOnly":true`)
 	a.refuses("session_new", object{"id": "rig"}, `"code":"session-already-exists"`)
 	a.call("open", object{"url": filepath.Base(write(t, filepath.Join(a.Dir, "page.html"), form))})
-	a.In("rig").Is("document.title", "Order")
+	a.Has(a.In("rig").Run("snapshot"), `page "Order"`)
 	if text, result := a.try("status", nil); result.StructuredContent.(object)["currentSession"] != "rig" || !strings.Contains(text, "page.html") {
 		t.Errorf("status: %s", text)
 	}
