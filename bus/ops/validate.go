@@ -25,9 +25,18 @@ func (op Op[In, Out]) Decode(input []byte, dir string) (In, error) {
 	decoder := json.NewDecoder(bytes.NewReader(complete))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&in); err != nil {
-		return in, op.Misuse("%s", strings.TrimPrefix(err.Error(), "json: "))
+		return in, op.Misuse("%s", WordJSONError(err))
 	}
 	return in, nil
+}
+
+// WordJSONError says why JSON did not fit a value, without the names of Go's types.
+func WordJSONError(err error) string {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return strings.TrimPrefix(err.Error(), "json: ")
+	}
+	return fmt.Sprintf("%s must be a JSON %s, not a JSON %s", cmp.Or(mismatch.Field, "it"), describe(mismatch.Type, nil, true).Type, mismatch.Value)
 }
 
 // Complete is Decode without the typed result.

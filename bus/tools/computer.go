@@ -77,11 +77,14 @@ func (f frame) point(name string, coordinate []float64) (x, y float64, err error
 }
 
 func pointOf(ctx context.Context, d *Desk, tab ops.Tab, coordinate []float64) (ops.PointIn, error) {
+	if len(coordinate) == 0 {
+		return ops.PointIn{}, misuse("this action needs a ref, or coordinate as [x, y]")
+	}
 	f, err := frameOf(ctx, d, tab)
 	if err != nil {
 		return ops.PointIn{}, err
 	}
-	x, y, err := f.point("a ref, or coordinate", coordinate)
+	x, y, err := f.point("coordinate", coordinate)
 	return ops.PointIn{X: x, Y: y, Tab: tab}, err
 }
 

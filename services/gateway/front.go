@@ -133,7 +133,7 @@ func (f *front) clientOf(r *http.Request, body ops.Object, usual string) (*clien
 func (f *front) operation(w http.ResponseWriter, r *http.Request) error {
 	spec, err := f.client.Lookup(r.PathValue("operation"))
 	if err != nil {
-		web.Send(w, http.StatusNotFound, bus.Failed(fault.From(err).Hint("GET /openapi.json lists them")))
+		web.Send(w, http.StatusNotFound, bus.Failed(fault.From(err).Hint("GET /openapi.json lists them, and GET /status describes the runtime")))
 		return nil
 	}
 	if err := onlyInQuery(r, "session"); err != nil {

@@ -34,8 +34,9 @@ const (
 	writePatience = 30 * time.Second
 	watchInterval = time.Second
 
-	notOwner     fault.Code = "not_owner"
-	notSupported fault.Code = "not_supported"
+	notOwner      fault.Code = "not_owner"
+	notSupported  fault.Code = "not_supported"
+	restrictedURL fault.Code = "restricted_url"
 )
 
 // frame is a message from the client.
@@ -96,7 +97,7 @@ func (p *peer) receive(ctx context.Context, raw []byte) {
 	var in frame
 	switch err := json.Unmarshal(raw, &in); {
 	case err != nil:
-		p.fail(ctx, in, fault.New(fault.Usage, "the message is not one of this channel: %v", err))
+		p.fail(ctx, in, fault.New(fault.Usage, "the message is not one of this channel: %s", ops.WordJSONError(err)))
 	case in.Type == p.channel+"_hello" && in.Version != opsVersion:
 		in.RequestID = in.Type
 		p.fail(ctx, in, fault.New(notSupported, "only version %s is spoken here", opsVersion))
@@ -235,11 +236,13 @@ func (p *peer) fail(ctx context.Context, in frame, failure *fault.Error) {
 		return
 	}
 	code := cmp.Or(map[fault.Code]fault.Code{
-		fault.Usage: "invalid_request", fault.SessionExpired: fault.InvalidSession, fault.Forbidden: "restricted_url", fault.TooLarge: "snapshot_too_large",
-		fault.BrowserGone: "cdp_session_lost", fault.Unavailable: "ops_unavailable", fault.UnsupportedMode: notSupported,
+		fault.Usage: "invalid_request", fault.SessionExpired: fault.InvalidSession, fault.Forbidden: notSupported, fault.TooLarge: "snapshot_too_large",
+		fault.BrowserGone: "cdp_session_lost", fault.Unavailable: "ops_unavailable", fault.UnsupportedMode: notSupported, fault.Restricted: restrictedURL,
 	}[failure.Code], "execution_failed")
 	if slices.Contains([]fault.Code{notOwner, notSupported, fault.InvalidSession, fault.Timeout, fault.Overloaded, fault.ConnectFailed}, failure.Code) {
 		code = failure.Code
+	} else if failure.Code == fault.Forbidden && (in.Payload["url"] != nil || in.Payload["startUrl"] != nil) {
+		code = restrictedURL
 	}
 	p.send(ctx, object{"type": "ops_error", "requestId": in.RequestID, "opsSessionId": in.Session, "error": object{
 		"code": code, "message": tools.ForAgents(failure).Error(), "retryable": failure.Retryable,

@@ -52,7 +52,7 @@ func TestChromeProfile(t *testing.T) {
 		{"name": "computer", "input": object{"action": "left_click", "coordinate": []int{9000, 1}}},
 		{"name": "tabs_close_mcp", "input": object{"tabId": 1}},
 	}})
-	a.Has(batch, "[3/9] computer type:\nTyped 5 characters", "Thanks Ada/l/true/seen.png", "outside the screenshot")
+	a.Has(batch, "[3/9] computer type:\nTyped 5 characters", "Thanks Ada/l/true/seen.png", ": coordinate (9000, 1) is outside the screenshot")
 	if a.Lacks(batch, "[9/9]"); !result.IsError {
 		t.Error("a batch that stopped has failed")
 	}

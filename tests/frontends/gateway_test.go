@@ -67,6 +67,7 @@ func TestOperationsOverHTTP(t *testing.T) {
 	c.Has(s.post(http.StatusBadRequest, "/v1/click", []int{1}), "must be a JSON object")
 	c.Has(s.post(http.StatusNotFound, "/v1/snapshot?session=none", nil), `"reason":"invalid_session"`)
 	s.post(http.StatusNotFound, "/v1/shutdown", nil)
+	c.Has(s.post(http.StatusNotFound, "/v1/status", nil), "GET /status")
 	c.Has(s.post(http.StatusBadRequest, "/v1/screenshot?path=q.png", nil), "not read from the query")
 	c.Has(s.post(http.StatusBadRequest, "/command?session=other", object{"name": "session.status"}), "not read from the query")
 	if status, answer := s.send(http.MethodPost, "/v1/eval", strings.NewReader("\ufeff{\"expression\": \"6 * 7\"}\r\n")); status != http.StatusOK {
@@ -94,6 +95,7 @@ func TestTheConfigOpensAPortThatOutlastsACrash(t *testing.T) {
 	c.Has(c.Run("gateway", "status"), "no port is open")
 	c.Has(c.Run("rpc", "kernel.status", "--unsafe-internal"), `"services":`)
 	c.Fail("usage", "rpc", "kernel.status")
+	c.Has(c.Fail("usage", "rpc", "status"), "`tabrail status --json`")
 	s := server{c, "http://127.0.0.1:" + port, "sesame"}
 	listens := func() bool {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", "127.0.0.1:"+port)
@@ -192,7 +194,11 @@ func TestOpsChannel(t *testing.T) {
 	owner.request(session, "", "page.screenshot", nil)
 	owner.next(`"base64":"iVBOR`)
 	owner.request(session, "", "storage.getCookies", nil)
-	owner.next(`"type":"ops_error"`, `"reason":"forbidden"`)
+	owner.next(`"type":"ops_error"`, `"code":"not_supported"`, `"reason":"forbidden"`)
+	owner.request(session, "", "nav.goto", object{"url": "chrome://version"})
+	owner.next(`"code":"restricted_url"`)
+	owner.send(object{"type": "ops_request", "payload": 5})
+	owner.next("payload must be a JSON object")
 	owner.request(session, "", "interact.dance", nil)
 	owner.next(`"code":"not_supported"`)
 
@@ -233,6 +239,7 @@ func TestObo(t *testing.T) {
 	}
 	c.Has(c.Run("gateway", "status"), s.url+" for "+c.Dir+"; the bearer token is in OBO_TOKEN")
 	c.Has(obo("extract", "1", "--format", "md"), "Read the [terms](")
+	c.Has(c.Fail("usage", "obo", "click", "abc", "@e1"), "`tabrail obo click --help`")
 	if result := c.Try("obo", "click", "1"); result.Exit != 1 || !strings.Contains(result.Stderr, `"code":"TARGET_REQUIRED"`) {
 		t.Errorf("click without a target: %+v", result)
 	}

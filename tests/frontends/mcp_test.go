@@ -68,6 +68,7 @@ func TestCoreProfile(t *testing.T) {
 	a.Has(a.call("command", object{"name": "dom-attr", "args": object{"ref": a.Ref(page, "link"), "name": "href"}}), "/terms")
 	a.refuses("command", object{"name": "shutdown"}, "there is no operation")
 	a.refuses("command", object{"name": "wait", "args": object{"text": "Never"}, "timeoutMs": 50}, "Error [timeout]")
+	a.refuses("command", object{"name": "dom-text", "args": "{}"}, "args must be a JSON object, not a JSON string")
 	a.refuses("command", object{"name": "reload", "timeoutMs": 0}, "timeoutMs must be")
 	a.refuses("run", object{"keepGoing": true, "steps": []object{{"action": "click", "args": object{"ref": "text=Nothing", "timeoutMs": 50}}, {"action": "reload"}}},
 		"1 of 2 steps failed", "2. reload")

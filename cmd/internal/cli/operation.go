@@ -10,6 +10,7 @@ import (
 
 	"github.com/tabrail/tabrail/bus"
 	"github.com/tabrail/tabrail/bus/client"
+	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
 	"github.com/tabrail/tabrail/configs"
 )
@@ -51,9 +52,11 @@ func (call *invocation) command(spec *ops.Spec, do func(json.RawMessage) error) 
 		Long:              strings.TrimSpace(spec.Summary + ".\n\n" + spec.Details),
 		Example:           examples(spec.Name, spec.Examples...),
 		ValidArgsFunction: input.completeArgument,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			body, err := input.encode(args)
-			if err != nil {
+			if fault.Is(err, fault.Usage) && fault.From(err).Next == spec.Misuse("").Next { // the command may lie under another
+				return fault.From(err).Hint("see `%s --help`", command.CommandPath())
+			} else if err != nil {
 				return err
 			}
 			return do(body)

@@ -29,13 +29,17 @@ func (call *invocation) rpc() *cobra.Command {
 		Details:  "The name is a command's, or one of OpenDevBrowser's daemon such as nav.goto.",
 		Examples: []string{`open '{"url": "localhost:3000"}'`, "--name nav.snapshot --params-file params.json", "kernel.status --unsafe-internal"},
 	})
-	return call.command(op.Spec, func(body json.RawMessage) error {
+	var command *cobra.Command
+	command = call.command(op.Spec, func(body json.RawMessage) error {
 		in, err := op.Decode(body, "")
 		if err != nil {
 			return err
 		}
 		// Each operation has a deadline of its own, unless the flag gives one.
 		return call.with(maxTimeoutMs*time.Millisecond, func(ctx context.Context, c *client.Client) error {
+			if _, err := c.Lookup(in.Name); err != nil && slices.ContainsFunc(command.Root().Commands(), func(other *cobra.Command) bool { return other.Name() == in.Name }) {
+				return fault.New(fault.Usage, "%s is no operation: only the command line has it", in.Name).Hint("run `tabrail %s --json`", in.Name)
+			}
 			if in.Params == nil {
 				in.Params = ops.Object{}
 			}
@@ -49,6 +53,7 @@ func (call *invocation) rpc() *cobra.Command {
 			return call.output.result(ops.Compact(result), map[string]any{"name": in.Name, "result": result})
 		})
 	})
+	return command
 }
 
 func callByName(ctx context.Context, c *client.Client, in rpcIn) (any, error) {
