@@ -34,13 +34,13 @@ type computerIn struct {
 	Modifiers       string    `json:"modifiers,omitempty" for:"left_click right_click double_click triple_click" help:"keys to hold in a click, such as ctrl+shift"`
 	Text            string    `json:"text,omitempty" for:"type key" help:"for type, the text; for key, chords with spaces between, such as \"ctrl+a Backspace\""`
 	Repeat          int       `json:"repeat,omitempty" for:"key" min:"1" max:"100" default:"1" help:"how often to press the keys"`
-	Scale           float64   `json:"scale,omitempty" for:"screenshot zoom scroll" min:"0.1" max:"1" default:"1" help:"shrinks the picture, and not the coordinates"`
+	Scale           float64   `json:"scale,omitempty" min:"0.1" max:"1" default:"1" help:"shrinks the picture, and not the coordinates"`
 	SaveToDisk      bool      `json:"save_to_disk,omitempty" for:"screenshot zoom scroll" help:"also save the picture"`
-	Region          []float64 `json:"region,omitempty" for:"zoom" help:"for zoom: [x0, y0, x1, y1]"`
-	ScrollDirection string    `json:"scroll_direction,omitempty" for:"scroll" enum:"up,down,left,right"`
-	ScrollAmount    float64   `json:"scroll_amount,omitempty" for:"scroll" min:"1" max:"10" default:"3" help:"in notches of 100 pixels"`
+	Region          []float64 `json:"region,omitempty" help:"for zoom: [x0, y0, x1, y1]"`
+	ScrollDirection string    `json:"scroll_direction,omitempty" enum:"up,down,left,right"`
+	ScrollAmount    float64   `json:"scroll_amount,omitempty" min:"1" max:"10" default:"3" help:"in notches of 100 pixels"`
 	StartCoordinate []float64 `json:"start_coordinate,omitempty" for:"left_click_drag" help:"[x, y] where a drag starts"`
-	Duration        *float64  `json:"duration,omitempty" for:"wait" min:"0" max:"10" help:"seconds to wait"`
+	Duration        *float64  `json:"duration,omitempty" min:"0" max:"10" help:"seconds to wait"`
 	numberedTab
 	summarised
 }

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// refuseUnused fails if an argument is set that the action would ignore. A field's tag `for` lists the actions that take it.
+// refuseUnused fails if an argument is set that the action would ignore. A field's tag `for` lists the actions that take it;
+// one that could not change what another action does has none.
 // An empty or default value does not count, since some models fill in every argument.
 func refuseUnused(in any, action string) error {
 	given := reflect.ValueOf(in)

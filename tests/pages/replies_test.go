@@ -79,6 +79,11 @@ func TestATypedPasswordStaysHiddenWhereThePageRepeatsIt(t *testing.T) {
 	p.Has(p.Run("click", p.ref(`button "Send"`)), "/next?j=[redacted]")
 }
 
+func TestAScrollSidewaysSaysWhyItDidNotMove(t *testing.T) {
+	p := open(t, `<p style="height:300vh">Tall</p>`)
+	p.Has(p.Run("scroll", "--dx", "100"), "did not move: there is no more to the right")
+}
+
 func TestThePagesOwnWorkIsNotWaitedFor(t *testing.T) {
 	p := openSite(t, harness.Pages{"/": `<style>@keyframes s { to { rotate: 1turn } }</style><p style="animation:s 1s infinite;width:20px">x</p><button>Go</button><script>
 		var rounds = 0; fetch('/never'); new EventSource('/never?stream');

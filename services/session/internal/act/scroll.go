@@ -43,6 +43,9 @@ func Scroll(target *page.Target, move Move) Work {
 		}
 		if a.remark, a.moved = "scrolled to "+s.String(), s.Moved || s.Found; !a.moved {
 			a.remark = "did not move: already at " + s.String()
+			if move.DX != 0 && move.DY == 0 {
+				a.remark = "did not move: there is no more to the " + map[bool]string{true: "right", false: "left"}[move.DX > 0]
+			}
 		}
 		a.settled = false
 		return a.nextFrame(ctx)
