@@ -6,23 +6,29 @@ import "testing"
 func TestAClickLandsOnItsTarget(t *testing.T) {
 	const hit, miss = ` onclick="say('hit')"`, ` onclick="event.stopPropagation(); say('miss')"`
 	for name, c := range map[string]struct{ html, target string }{
-		"ring":                 {`<svg width="200" height="200"><circle role="button" aria-label="Go" cx="100" cy="100" r="80" fill="none" stroke="red" stroke-width="14"` + hit + `/></svg>`, `button "Go"`},
-		"triangle":             {`<button style="width:200px;height:200px;clip-path:polygon(0 0,40% 0,0 40%)"` + hit + `>Go</button>`, `button "Go"`},
-		"no box":               {`<a href="#x" style="display:contents"` + hit + `><b>Go</b></a>`, `link "Go"`},
-		"floated child":        {`<a href="#x"` + hit + `><b style="float:left">Go</b></a>`, `link "Go"`},
-		"image map":            {`<img usemap="#m" width="200" height="90" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name="m"><area href="#a" alt="Other" coords="0,0,150,90"` + miss + `><area href="#b" alt="Go" shape="circle" coords="175,45,20"` + hit + `></map>`, `link "Go"`},
-		"taller":               {`<button style="height:300vh"` + hit + `>Go</button>`, `button "Go"`},
-		"sticky header":        {`<div style="position:fixed;top:0;width:100%;height:60vh;background:#eee"` + miss + `></div><div style="height:150vh"></div><button` + hit + `>Go</button><div style="height:150vh"></div>`, `button "Go"`},
-		"smooth scroll":        {`<style>html{scroll-behavior:smooth}</style><div style="height:400vh"></div><button` + hit + `>Go</button>`, `button "Go"`},
-		"ghost layer":          {`<button` + hit + `>Go</button><div style="position:fixed;inset:0;pointer-events:none"` + miss + `></div>`, `button "Go"`},
-		"hover overlay":        {`<style>.c i{display:none;position:absolute;inset:20px 100px;background:red}.c:hover i{display:block}</style><div class="c" style="position:relative;width:300px"><button style="width:300px;height:80px"` + hit + `>Go</button><i` + miss + `></i></div>`, `button "Go"`},
-		"shy":                  {`<div onmouseover="this.style.paddingTop = '60px'"` + ` onclick="event.target === this && say('miss')"><button` + hit + `>Go</button></div>`, `button "Go"`},
-		"pushed by blur":       {`<input autofocus onblur="this.style.height = '90px'"><div onclick="event.target === this && say('miss')"><button onmousedown="window.downs = -~window.downs; downs > 1 && say('twice')"` + hit + `>Go</button></div>`, `button "Go"`},
-		"redrawn":              {`<div id="d"></div><script>setInterval(() => d.innerHTML = '<button onmousedown="say(\'hit\')">Go</button>', 40)</script>`, `button "Go"`},
-		"redrawn by blur":      {`<input autofocus onblur="d.innerHTML += ''"><div id="d"><button onmousedown="window.downs = -~window.downs; downs > 1 && say('twice')"` + hit + `>Go</button></div>`, `button "Go"`},
-		"disabled by blur":     {`<input autofocus onblur="b.disabled = true; setTimeout(() => b.disabled = false, 500)"><button id="b"` + hit + `>Go</button>`, `button "Go"`},
-		"gone with the press":  {`<button onmousedown="say('hit'); this.remove()">Go</button><button` + miss + `>Stop</button>`, `button "Go"`},
-		"opens with the press": {`<div id="d"><button onmousedown="say('hit'); d.innerHTML += '<p style=position:fixed;inset:0;margin:0>'">Go</button></div>`, `button "Go"`},
+		"ring":                  {`<svg width="200" height="200"><circle role="button" aria-label="Go" cx="100" cy="100" r="80" fill="none" stroke="red" stroke-width="14"` + hit + `/></svg>`, `button "Go"`},
+		"triangle":              {`<button style="width:200px;height:200px;clip-path:polygon(0 0,40% 0,0 40%)"` + hit + `>Go</button>`, `button "Go"`},
+		"no box":                {`<a href="#x" style="display:contents"` + hit + `><b>Go</b></a>`, `link "Go"`},
+		"floated child":         {`<a href="#x"` + hit + `><b style="float:left">Go</b></a>`, `link "Go"`},
+		"image map":             {`<img usemap="#m" width="200" height="90" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name="m"><area href="#a" alt="Other" coords="0,0,150,90"` + miss + `><area href="#b" alt="Go" shape="circle" coords="175,45,20"` + hit + `></map>`, `link "Go"`},
+		"taller":                {`<button style="height:300vh"` + hit + `>Go</button>`, `button "Go"`},
+		"sticky header":         {`<div style="position:fixed;top:0;width:100%;height:60vh;background:#eee"` + miss + `></div><div style="height:150vh"></div><button` + hit + `>Go</button><div style="height:150vh"></div>`, `button "Go"`},
+		"smooth scroll":         {`<style>html{scroll-behavior:smooth}</style><div style="height:400vh"></div><button` + hit + `>Go</button>`, `button "Go"`},
+		"ghost layer":           {`<button` + hit + `>Go</button><div style="position:fixed;inset:0;pointer-events:none"` + miss + `></div>`, `button "Go"`},
+		"hover overlay":         {`<style>.c i{display:none;position:absolute;inset:20px 100px;background:red}.c:hover i{display:block}</style><div class="c" style="position:relative;width:300px"><button style="width:300px;height:80px"` + hit + `>Go</button><i` + miss + `></i></div>`, `button "Go"`},
+		"shy":                   {`<div onmouseover="this.style.paddingTop = '60px'"` + ` onclick="event.target === this && say('miss')"><button` + hit + `>Go</button></div>`, `button "Go"`},
+		"pushed by blur":        {`<input autofocus onblur="this.style.height = '90px'"><div onclick="event.target === this && say('miss')"><button onmousedown="window.downs = -~window.downs; downs > 1 && say('twice')"` + hit + `>Go</button></div>`, `button "Go"`},
+		"redrawn":               {`<div id="d"></div><script>setInterval(() => d.innerHTML = '<button onmousedown="say(\'hit\')">Go</button>', 40)</script>`, `button "Go"`},
+		"redrawn by blur":       {`<input autofocus onblur="d.innerHTML += ''"><div id="d"><button onmousedown="window.downs = -~window.downs; downs > 1 && say('twice')"` + hit + `>Go</button></div>`, `button "Go"`},
+		"disabled by blur":      {`<input autofocus onblur="b.disabled = true; setTimeout(() => b.disabled = false, 500)"><button id="b"` + hit + `>Go</button>`, `button "Go"`},
+		"label redrawn by blur": {`<input autofocus onblur="b.innerHTML += ''"><button id="b"` + hit + `><span>Go</span></button>`, `button "Go"`},
+		"veiled by blur":        {`<input autofocus onblur="v.hidden = false; setTimeout(() => v.hidden = true, 500)"><button` + hit + `>Go</button><p id="v" hidden style="position:fixed;inset:0;margin:0"` + miss + `>`, `button "Go"`},
+		"ARIA-disabled by blur": {`<input autofocus onblur="b.ariaDisabled = true; setTimeout(() => b.ariaDisabled = null, 500)"><button id="b" onclick="ariaDisabled || say('hit')">Go</button>`, `button "Go"`},
+		"acts on the release":   {`<div onpointerdown="innerHTML += ''" onpointerup="say('hit')"><button>Go</button></div>`, `button "Go"`},
+		"disables itself":       {`<input autofocus><button onmousedown="say('hit'); disabled = true">Go</button>`, `button "Go"`},
+		"suggestion":            {`<input autofocus onblur="l.remove()"><div id="l" role="option" onmousedown="say('hit')">Go</div>`, `option "Go"`},
+		"gone with the press":   {`<button onmousedown="say('hit'); this.remove()">Go</button><button` + miss + `>Stop</button>`, `button "Go"`},
+		"opens with the press":  {`<div id="d"><button onmousedown="say('hit'); d.innerHTML += '<p style=position:fixed;inset:0;margin:0>'">Go</button></div>`, `button "Go"`},
 		"moved by script": {`<button id="b" style="position:absolute"` + hit + `>Go</button><script>onclick = e => e.target === b || say('miss');
 			const t0 = performance.now(); (function step() { b.style.top = Math.min(performance.now() - t0, 1200) / 3 + 'px'; requestAnimationFrame(step) })()</script>`, `button "Go"`},
 		"pulsing":       {`<style>@keyframes p{to{transform:scale(1.1)}}</style><button style="animation:p .4s infinite alternate"` + hit + `>Go</button>`, `button "Go"`},
@@ -70,6 +76,9 @@ func TestAButtonThatThePressDisablesIsNotClicked(t *testing.T) {
 	p := open(t, `<input id="f" onblur="b.disabled = true"><button id="b" onclick="say('hit')">Go</button>`)
 	p.Run("fill", "css=#f", "x")
 	p.Fail("disabled, partly done", "click", "css=#b")
+	p.Run("eval", `b.disabled = false; f.onblur = () => b.outerHTML = b.outerHTML.replace('Go', 'Pay 20')`)
+	p.Run("fill", "css=#f", "y")
+	p.Has(p.Fail("no_effect, partly done", "click", "css=#b"), "got no click", `button "Pay 20"`)
 	p.Is("said.length", "0")
 }
 

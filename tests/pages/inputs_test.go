@@ -75,6 +75,32 @@ func TestAMaskMayNotRegroupADateOrATime(t *testing.T) {
 	}
 }
 
+func TestAnAmountIsReadAsThePageWritesIt(t *testing.T) {
+	p := open(t, `<input id="f" onchange="value = shown">`)
+	for _, c := range []struct {
+		lang, text, shown string
+		taken             bool
+	}{
+		{"en", "1234.5", "$1,234.50", true}, {"en", "1234", "1,234", true}, {"de", "1234", "1.234", true}, {"", "1234", "1.234,00", true},
+		{"", "12,5", "12,50 €", true}, {"no such", "1234", "1,234", true}, {"", "12", "12 kg", true}, {"", "-5", "-5.00", true}, {"", "100000", "1,00,000", true},
+		{"", "555.123.4567", "5551234567", true}, {"", "0,125", "0.125", true},
+		{"", "1234", "12,34 €", false}, {"en", "1234", "1.234", false}, {"de", "1234", "1,234", false}, {"", "12,50", "1,250", false},
+		{"", "1,5", "$15.00", false}, {"", "1/2", "12", false}, {"", "10-20", "1020", false}, {"", "12 kg", "12 lb", false}, {"", "-5", "5.00", false},
+	} {
+		p.Run("eval", "f.value = ''; document.documentElement.lang = '"+c.lang+"'; shown = '"+c.shown+"'")
+		if result := p.Try("fill", "css=#f", c.text); (result.Exit == 0) != c.taken {
+			t.Errorf("%+v: %+v", c, result)
+		}
+	}
+}
+
+func TestABoxThatIsDrawnAnewUncheckedIsNotChecked(t *testing.T) {
+	p := open(t, `<div id="d"><label><input type="checkbox" onchange="d.innerHTML += 'Not allowed'">Notify</label></div>
+		<ul><li>Milk <input type="checkbox" aria-label="Done" onchange="parentNode.remove()"><li>Tea <input type="checkbox" aria-label="Done"></ul>`)
+	p.Fail("no_effect", "check", p.ref(`checkbox "Notify"`))
+	p.Run("check", p.ref(`checkbox "Done"`))
+}
+
 func TestKeysDoNotFollowTheFocusIntoAnotherField(t *testing.T) {
 	p := open(t, `<input id="secret" type="password" maxlength="2" oninput="value.length === 2 && other.focus()"><input id="plain" oninput="value.length === 2 && other.focus()"><input id="other">
 		<input id="card" maxlength="4" oninput="value.length === 4 && expiry.focus()"><input id="expiry">
@@ -86,6 +112,10 @@ func TestKeysDoNotFollowTheFocusIntoAnotherField(t *testing.T) {
 	p.Run("type", "css=#card", "42421231")
 	p.Run("type", "css=#opener2", "query")
 	p.Is("expiry.value + popup.value", "1231query")
+	p.Run("eval", "popup.blur(); expiry.value = other.value = ''; other.oninput = () => expiry.focus()")
+	p.Has(p.Run("keyboard-type", "lost"), "no field had the focus")
+	p.Run("type", "css=#other", "12")
+	p.Is("other.value + '-' + expiry.value", "1-2")
 }
 
 func TestAnEmptyTextClearsAListOfSeveral(t *testing.T) {

@@ -1,6 +1,7 @@
 package pages_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 )
@@ -99,34 +100,70 @@ func TestAControlUnderAnotherHeadingIsStale(t *testing.T) {
 		"route":         `history.pushState(0, '', '/users/2'); ` + rebuild,
 		"same elements": `history.pushState(0, '', '#2'); h.textContent = 'Edit Bob'`,
 		"same address":  rebuild,
-		"after loading": `history.pushState(0, '', '?user=2'); h.textContent = ''; setTimeout(() => h.textContent = 'Edit Bob', 900)`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := open(t, `<button onclick="`+script+`">Next</button><main id="m"><h1 id="h">Edit Alice</h1><nav><button>Menu</button></nav>
-				<h2>Danger</h2><button onclick="say(h.textContent)">Delete</button></main><button>Help</button>`)
+				<h2>Danger</h2><button onclick="say(h.textContent)">Delete</button></main>`)
 			p.Run("click", p.ref(`button "Next"`))
-			p.Run("wait", "--text", "Edit Bob")
 			p.Has(p.Fail("stale_ref]", "click", p.ref(`button "Delete"`)), `under the heading "Edit Alice"`)
 			p.Run("hover", p.ref(`button "Menu"`))
-			p.Run("hover", p.ref(`button "Help"`))
 			p.Run("click", p.Ref(p.again(), `button "Delete"`))
 			p.said("Edit Bob")
 		})
 	}
 }
 
+func TestARefEndsWithItsRecord(t *testing.T) {
+	const button = `<p><button>Delete</button></p>`
+	p := open(t, `<header><button>Menu</button></header><ul><li><button>Row</button> one</ul><button id="next">Next</button><main id="m"></main>
+		<select id="s" onchange="next.click()"><option>A<option>B</select><input id="q" onkeydown="event.key === 'Enter' && next.click()">`)
+	for _, c := range []struct{ html, route, command string }{
+		{html: button + `<b>Alice</b>`, route: "/users/2"},
+		{html: `<b>Alice</b>` + button, route: "#/users/3"},
+		{html: `<b>Alice</b>` + button, route: "?id=4", command: "type css=#q 4 --submit"},
+		{html: `<section><h1>Alice</h1></section><section><h2>Danger</h2>` + button + `</section>`},
+		{html: `<h5>Alice</h5><p><a href="#">Delete</a></p>`},
+		{html: `<h2>Invoice: 1041</h2>` + button},
+		{html: `<h2>Report</h2>` + button},
+		{html: `<h2>Alice</h2>` + button, command: "select css=#s B"},
+	} {
+		p.Run("eval", "m.innerHTML = `"+c.html+"`; next.onclick = () => { if ('"+c.route+"') history.pushState(0, '', '"+c.route+`');
+			m.innerHTML = m.innerHTML.replace('Alice', 'Bob').replace('1041', '1042').replace('Report', 'Report copy') }`)
+		old := p.Ref(p.again(), map[bool]string{true: "button", false: "link"}[strings.Contains(c.html, button)]+` "Delete"`)
+		p.Run(strings.Fields(cmp.Or(c.command, "click css=#next"))...)
+		p.Fail("stale_ref]", "click", old)
+		p.Run("hover", p.ref(`button "Menu"`))
+		p.Run("hover", p.ref(`button "Row"`))
+	}
+	// The next record may come only after the reply to the click that asked for it.
+	p.Run("eval", "history.pushState(0, '', '/users/5')")
+	early := p.Ref(p.again(), `button "Delete"`)
+	p.Run("eval", "m.firstChild.textContent = ''")
+	p.again()
+	p.Run("eval", "m.firstChild.textContent = 'Cy'")
+	p.Fail("stale_ref]", "click", early)
+
+	kept := p.Ref(p.again(), `button "Delete"`)
+	for _, script := range []string{"history.replaceState(0, '', '/map/@1,2')", "location.hash = 'notes'"} {
+		p.Run("eval", script)
+		p.again()
+	}
+	p.Run("click", kept)
+}
+
 func TestARefOutlastsAHeadingThatNamesTheSameThing(t *testing.T) {
 	p := open(t, `<section><h2 id="cart">Cart (2)</h2><button onclick="cart.textContent = 'Cart (3)'">Add</button><button>Pay</button></section>
 		<section><h2 id="found">All</h2><input aria-label="Search" oninput="found.textContent = 'Results for ' + value; history.replaceState(0, '', '?q=' + value)"><button>Sort</button></section>
 		<section><h2 id="slide">Fast</h2><button onclick="slide.textContent = 'Cheap'">Skip</button><button>Join</button></section>
+		<section><h2 id="left">1 item left</h2><button onclick="left.textContent = '2 items left'">More</button><button>Export</button></section>
 		<section><h2>Profile</h2><button onclick="this.insertAdjacentHTML('beforebegin', '<h2>There is a problem</h2>')">Save</button><button>Cancel</button></section>
 		<section><h2 id="step">Address</h2><button onclick="step.textContent = step.textContent === 'Address' ? 'Payment' : 'Done'">Continue</button></section>`)
 	p.Run("eval", "slide.textContent = 'Safe'")
-	for _, name := range []string{"Add", "Skip", "Save", "Continue", "Continue"} {
+	for _, name := range []string{"Add", "More", "Skip", "Save", "Continue", "Continue"} {
 		p.Lacks(p.Run("click", p.ref(`button "`+name+`"`)), "replaces")
 	}
 	p.Run("fill", p.ref(`textbox "Search"`), "mug")
-	for _, name := range []string{"Pay", "Sort", "Join", "Cancel"} {
+	for _, name := range []string{"Pay", "Export", "Sort", "Join", "Cancel"} {
 		p.Run("hover", p.ref(`button "`+name+`"`))
 	}
 }

@@ -75,13 +75,29 @@ func TestATypedPasswordStaysHiddenWhereThePageRepeatsIt(t *testing.T) {
 		<button onclick="f.type = 'text'">Show</button><button onclick="console.error('no login for ' + f.value)">Log</button>`}, nil)
 	p.Run("fill", "css=#f", password)
 	p.Has(p.Run("click", p.ref(`button "Log"`)), "no login for [redacted]")
+	p.Run("eval", "f.value = ''; f.focus(); f.onkeyup = e => e.key === '!' && alert('Weak: ' + f.value); 0")
+	p.Has(p.Run("keyboard-type", "Second9try!"), "Weak: [redacted]")
+	p.Run("dialog", "accept")
+	p.Run("fill", "css=#f", password)
 	p.Lacks(p.Run("click", p.ref(`button "Show"`))+p.Run("snapshot")+p.Run("dom-value", "css=#f"), "Hunter2")
 	p.Has(p.Run("click", p.ref(`button "Send"`)), "/next?j=[redacted]")
 }
 
-func TestAScrollSidewaysSaysWhyItDidNotMove(t *testing.T) {
-	p := open(t, `<p style="height:300vh">Tall</p>`)
+func TestAScrollSaysWhereItIs(t *testing.T) {
+	p := open(t, `<div id="chat" style="height:99px;overflow:auto;display:flex;flex-direction:column-reverse"><p style="flex:0 0 900px">Tall</p></div>`)
 	p.Has(p.Run("scroll", "--dx", "100"), "did not move: there is no more to the right")
+	p.Has(p.Run("scroll", "css=#chat", "--to", "top"), "scrolled to the top")
+	p.Has(p.Run("scroll", "css=#chat", "--to", "bottom"), "scrolled to the bottom")
+}
+
+func TestWaitDoesNotFindATextInsideAnother(t *testing.T) {
+	p := open(t, `<p>Unsaved, INVALID, order 410<p><b>Status</b><b>Loading</b> 保存しました`)
+	for _, text := range []string{"saved", "valid", "order 41", "10"} {
+		p.Run("wait", "--gone", text, "--timeout-ms", "5000")
+	}
+	for _, text := range []string{"unsaved,", "Order 410", "load", "しました"} {
+		p.Run("wait", "--text", text, "--timeout-ms", "5000")
+	}
 }
 
 func TestThePagesOwnWorkIsNotWaitedFor(t *testing.T) {

@@ -60,6 +60,12 @@ func TestJQueryUI(t *testing.T) {
 	c.Has(c.Run("click", c.Ref(dialog, `button "Yes"`)), `- dialog "Check"`)
 }
 
+func TestJQuerysAnimationsAreWaitedFor(t *testing.T) {
+	c, _ := open(t, `<script src="/npm/jquery/dist/jquery.js"></script><button onclick="$('p:visible').first().fadeOut(300)">Delete</button><p>Ann<p>Bob`, "", "Ann")
+	c.Has(c.Run("click", "text=Delete"), "- Ann")
+	c.Has(c.Run("click", "text=Delete"), "- Bob")
+}
+
 func TestShoelace(t *testing.T) {
 	c, look := open(t, `<link rel="stylesheet" href="/npm/@shoelace-style/shoelace/cdn/themes/light.css">
 		<script type="module" src="/npm/@shoelace-style/shoelace/cdn/shoelace.js"></script>
@@ -74,12 +80,12 @@ func TestShoelace(t *testing.T) {
 	c.Run("fill", ref(`textbox "Name"`), "Ada", ref(`slider "Level"`), "40", ref(`slider "Stars"`), "3")
 	c.Has(c.Run("select", ref(`combobox "Fruit"`), "Pear"), `value="Pear"`)
 	c.Run("check", ref(`checkbox "Agree"`))
-	c.Run("check", ref(`switch "Dark"`))
+	c.Run("check", "css=sl-switch")
 	c.Run("check", ref(`radio "Courier"`))
 	c.Run("select", ref(`combobox "Tags"`), "Red", "Blue")
 	c.Run("press", "Escape")
 	c.Is("[...new FormData(f)].map(pair => pair.join('=')).sort().join(' ') + ' ' + stars.value", "agree=on dark=on fruit=p level=40 name=Ada tags=x tags=y way=2 3")
-	c.Has(c.Run("click", ref(`button "Open"`)), "Small print")
+	c.Has(c.Run("click", "css=sl-button"), "Small print")
 	c.Lacks(c.Run("snapshot"), "Courier")
 }
 

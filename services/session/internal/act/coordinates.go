@@ -8,6 +8,7 @@ import (
 
 	"github.com/tabrail/tabrail/bus/cdp"
 	"github.com/tabrail/tabrail/services/session/internal/page"
+	"github.com/tabrail/tabrail/services/session/internal/secrets"
 )
 
 // Clicks is a click in any of its forms.
@@ -72,6 +73,15 @@ func Wheel(at Point, dx, dy float64) Work {
 // TypeAtFocus types at the caret, over what is selected.
 func TypeAtFocus(text string) Work {
 	return func(ctx context.Context, a *Action) error {
-		return a.press(ctx, slices.Concat(a.Keyboard.Strokes(text)...))
+		f, err := a.listen(ctx)
+		if err != nil {
+			return err
+		}
+		if f.Secret {
+			secrets.Keep(text)
+		} else if f.Kind == "" { // a game or a shortcut may still take them
+			a.notes = append(a.notes, "no field had the focus, so the keys went to the page")
+		}
+		return a.strike(ctx, slices.Concat(a.Keyboard.Strokes(text)...))
 	}
 }

@@ -121,11 +121,10 @@ var errUnseen = fault.New(fault.NoEffect, "the input was sent, but there is no s
 
 // click presses a target. Input that the guard has cancelled never reached the page, and only that is sent again.
 func (a *Action) click(ctx context.Context, target page.Target, button string, clicks int) error {
-	options := page.Options{}
+	options := page.Options{"plain": button == "left" && clicks == 1}
 	misses, owed := 0, false
 	return Patiently(ctx, func() error {
 		if owed {
-			// An element that the press has removed for good has done its job.
 			var there bool
 			if err := a.frame.Continue(ctx, "regain", nil, &there); err != nil || !there {
 				return err
@@ -148,11 +147,7 @@ func (a *Action) click(ctx context.Context, target page.Target, button string, c
 		case err != nil:
 			return err
 		case seen.Slipped:
-			options["resumed"] = true
-			return errAgain
-		case seen.Unclicked && button == "left" && clicks == 1:
-			// The press may have taken the focus from a field, and so had the page redraw or disable the element.
-			options["resumed"], owed = true, true
+			options["resumed"], owed = true, owed || seen.Unclicked
 			return errAgain
 		case seen.Arrived:
 			return nil

@@ -241,18 +241,24 @@ func Press(target *page.Target, chord string) Work {
 }
 
 func (a *Action) press(ctx context.Context, events []cdp.Command) error {
-	for next := a.Page.Main(); next != nil; {
-		var focus struct {
-			Frame string `json:"frame"`
-		}
-		if err := next.Call(ctx, "listen", nil, &focus); err != nil {
-			return err
-		}
-		if a.frame, next = next, nil; focus.Frame != "" {
-			next = a.frame.Child(focus.Frame)
-		}
+	if _, err := a.listen(ctx); err != nil {
+		return err
 	}
 	return a.strike(ctx, events)
+}
+
+// listen has the guard stand in the frame that has the focus, and says what has it there.
+func (a *Action) listen(ctx context.Context) (field, error) {
+	for a.frame = a.Page.Main(); ; {
+		var focus struct {
+			field
+			Frame string `json:"frame"`
+		}
+		if err := a.frame.Call(ctx, "listen", nil, &focus); err != nil || focus.Frame == "" {
+			return focus.field, err
+		}
+		a.frame = a.frame.Child(focus.Frame)
+	}
 }
 
 // slide moves an ARIA slider or spin button with the arrow keys.

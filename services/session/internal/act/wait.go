@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/tabrail/tabrail/bus/fault"
 	"github.com/tabrail/tabrail/bus/ops"
@@ -56,7 +58,27 @@ func (a *Action) await(ctx context.Context, conditions ...Condition) error {
 	}
 }
 
-func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+func squash(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// says reports whether a text has a phrase, in any case. "Unsaved" does not say "saved", nor 410 say 41.
+func says(text, phrase string) bool {
+	shown, wanted := []rune(squash(text)), []rune(strings.ToLower(squash(phrase)))
+	same := func(a, b rune) bool { return unicode.ToLower(a) == b }
+	runsOn := func(at int) bool {
+		if at <= 0 || at >= len(shown) {
+			return false
+		}
+		a, b := shown[at-1], shown[at]
+		return unicode.IsDigit(a) && unicode.IsDigit(b) || unicode.IsLower(a) && unicode.IsLower(b) || unicode.IsUpper(a) && (unicode.IsUpper(b) || unicode.IsLower(b))
+	}
+	for from, to := 0, len(wanted); to <= len(shown); from, to = from+1, to+1 {
+		// A word may go on, so that "Load" finds "Loading".
+		if slices.EqualFunc(shown[from:to], wanted, same) && !runsOn(from) && (!runsOn(to) || !unicode.IsDigit(shown[to])) {
+			return true
+		}
+	}
+	return false
+}
 
 // Text holds while a text is visible, or while it is not.
 func Text(text string, visible bool) Condition {
@@ -66,7 +88,7 @@ func Text(text string, visible bool) Condition {
 		for i, line := range sight.Lines {
 			words[i] = line.Words()
 		}
-		switch found := strings.Contains(fold(strings.Join(words, " ")), fold(text)); {
+		switch found := says(strings.Join(words, " "), text); {
 		case err != nil || found == visible:
 			return "", err
 		case visible:

@@ -72,7 +72,7 @@ func DescribeDialog(dialog *ops.DialogState) string {
 	if dialog.Type == "beforeunload" {
 		return text + ` "Leave this page?"`
 	}
-	text += " " + markup.Quote(dialog.Message, 500)
+	text += " " + markup.Quote(secrets.Hide(dialog.Message), 500)
 	if dialog.DefaultPrompt != "" {
 		text += " value=" + markup.Quote(dialog.DefaultPrompt, 200)
 	}

@@ -1,2 +1,2 @@
 // Generated from ../js by "make scripts". DO NOT EDIT.
-(()=>{var i="pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress beforeinput keyup dragover drop".split(" "),e=Symbol.for("tabrail.tap"),r=globalThis;function n(){let o=r[e]??{listener:t=>t.isTrusted&&r[e]?.guard?.(t)};r[e]=o;for(let t of i)addEventListener(t,o.listener,!0);return o}n();})();
+(()=>{var i="pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress beforeinput keyup dragover drop change blur".split(" "),o=Symbol.for("tabrail.tap"),r=globalThis;function n(){let e=r[o]??{listener:t=>t.isTrusted&&r[o]?.guard?.(t)};r[o]=e;for(let t of i)addEventListener(t,e.listener,!0);return e}n();})();

@@ -1,4 +1,5 @@
 // Text fields, editors and native pickers: getting them ready for input, and reading back what they took.
+import { amountOf } from './amounts.js';
 import { closest, focused, holds, queryAll } from './dom.js';
 import { cite, fold, Refusal } from './markup.js';
 import { CHECKABLE, FIELDS, isEditor, roleOf } from './roles.js';
@@ -104,21 +105,23 @@ export const readField = (el) => (isNativeField(el) ? el.value : shownValue(el, 
 
 const IN_PARTS = /^\d{1,4} ?[/:] ?\d{1,4}(?!\d)|^\d{1,4}([.-])\d\d?\1\d{1,4}(?![\d.-])|^\d{1,3}(?:\.\d{1,3}){3}$/;
 
+/** A phone's or a card's marks mean nothing, unlike those in 1/2 and 10-20. @type {(text: string) => boolean} */
+const isLongNumber = (text) => /^[\d\s()+./-]+$/.test(text) && (text.replace(/\D/g, '').length > 4 || !/\d[/-]\d/.test(text));
+
 /** Whether the field shows the text, give or take the way in which the page formats it. @type {(value: string, text: string) => boolean} */
 export function agrees(value, text) {
   if (fold(value) === fold(text)) return true;
-  const number = (/** @type {string} */ of) =>
-    /^[^\p{L}\d-]*-?\d[\d,\s]*(?:\.\d*)?[^\p{L}\d]*$/u.test(of) ? Number(of.replace(/[^\d.-]/g, '')) : Number.NaN;
-  const [shown, given] = [number(value), number(text)];
-  // 1234 and 12.34 have the same digits, so amounts are compared as amounts.
-  if (!Number.isNaN(shown) && !Number.isNaN(given) && /[.-]/.test(value + text)) return shown === given;
+  const [shown, given] = [amountOf(value), amountOf(text)];
+  // 1234 and 12.34 have the same digits, so amounts are compared as amounts. The page may add a short unit.
+  if (shown && given && (/[.,-]/.test(value + text) || shown.unit !== given.unit))
+    return shown.number === given.number && (given.unit ? shown.unit === given.unit : shown.unit.length <= 3);
   // So do 1/1/2031 and 11/20/31, so dates, times and network addresses are compared part by part.
   const [shownParts, givenParts] = [value, text].map((of) => of.match(/\d+/g)?.map(Number) ?? []);
   if (shownParts.length > 1 && givenParts.length > 1 && [value, text].some((of) => IN_PARTS.test(of.trim())))
     return `${shownParts}` === `${givenParts}` && fold(value).replace(/\P{L}/gu, '') === fold(text).replace(/\P{L}/gu, '');
   const letters = (/** @type {string} */ of) => fold(of).replace(/[\s\p{P}\p{Sc}+]/gu, '');
   // A mask may add marks of its own, but those that were given must not just vanish.
-  return letters(value) === letters(text) && (text === '' || value.length >= text.length || /^[\d\s()+./-]+$/.test(text));
+  return letters(value) === letters(text) && (text === '' || value.length >= text.length || isLongNumber(text));
 }
 
 /** @type {(el: Element, text: string) => Refusal} */

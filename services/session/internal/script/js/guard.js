@@ -2,9 +2,10 @@
 // and input that arrives is recorded.
 import { pointer, reachesTarget } from './aim.js';
 import { contextOf, forgetRows } from './context.js';
-import { elementAt, focused, holds } from './dom.js';
+import { closest, elementAt, focused, holds } from './dom.js';
+import { kindOf } from './fields.js';
 import { entryOf } from './refs.js';
-import { isNativeField, isSecret } from './states.js';
+import { isDisabled, isNativeField, isSecret } from './states.js';
 import { listenFirst } from './tap.js';
 import { changed, flushMutations } from './watch.js';
 
@@ -21,7 +22,7 @@ const PRESSES = new Set(['pointerdown', 'mousedown']);
  * @property {boolean} missed it was cancelled before the page saw any of it
  * @property {boolean} slipped the press arrived, but the element moved from under the release, which was cancelled; or the
  *   first keys arrived, and the others were cancelled
- * @property {boolean} unclicked the element was removed or disabled between the press and the release, so it got no click
+ * @property {boolean} unclicked it slipped because the page redrew, disabled or covered it, so it must be found again
  * @property {boolean} welcome the element under a native drag would take the drop
  * @property {boolean} dropped
  * @property {boolean} ignored the page did not claim the files that were dropped
@@ -80,8 +81,8 @@ function noteDrop(drop) {
   for (const at of drop.composedPath()) at.addEventListener('drop', atItsEnd, { once: true });
 }
 
-/** @type {(judge: (event: Event) => void) => void} */
-function stand(judge) {
+/** @type {(judge: (event: Event) => void, onLeave?: (event: Event) => void) => void} */
+function stand(judge, onLeave) {
   const until = performance.now() + WATCH_MS;
   verdict = nothingYet();
   [releases, awaited] = [0, null];
@@ -90,6 +91,7 @@ function stand(judge) {
     if (event.type === 'pointerup' || event.type === 'keyup') noteReleases(releases + 1);
     if (event.type === 'dragover') setTimeout(() => (verdict.welcome = event.defaultPrevented));
     else if (event instanceof DragEvent) noteDrop(event);
+    else if (event.type === 'change' || event.type === 'blur') onLeave?.(event);
     else if (event.timeStamp < until) judge(event);
   };
 }
@@ -108,34 +110,61 @@ function positionOf(el) {
 
 /**
  * Guards a press on an element, or with `hover` only watches the pointer come.
- * With `resumed`, the page has had the press already and gets only the release.
- * @type {(el: Element, surface: Element, options: {hover?: boolean, resumed?: boolean, dragged?: boolean, relaxed?: boolean}) => void}
+ * With `resumed`, the page has had the press already and gets only the release. `plain` is set for one click of the left button.
+ * @type {(el: Element, surface: Element, options: {hover?: boolean, resumed?: boolean, dragged?: boolean, relaxed?: boolean, plain?: boolean}) => void}
  */
-export function guardPointer(el, surface, { hover, resumed, dragged, relaxed }) {
+export function guardPointer(el, surface, { hover, resumed, dragged, relaxed, plain }) {
   const [meaning, count] = [meaningOf(el), changed.count];
   let pressedAt = '';
   let released = false;
-  stand((event) => {
+  /** @type {MouseEvent | undefined} */
+  let press;
+  /** @type {Element | null} */
+  let pressed = null;
+  /** The page's handlers of the press left the element as it was, and the browser went on to take the focus from a field. */
+  let leftField = false;
+  const under = (/** @type {MouseEvent} */ { clientX, clientY }) => elementAt(clientX, clientY);
+  const hits = (/** @type {MouseEvent} */ event) => reachesTarget(el, surface, under(event), hover);
+  const takesClick = (/** @type {MouseEvent} */ event) => el.isConnected && !isDisabled(el) && hits(event);
+  const isTwin = (/** @type {Element} */ at) => at.localName === el.localName && at.textContent === el.textContent;
+
+  /** @type {(event: MouseEvent) => void} */
+  function judgeRelease(event) {
+    // The browser sends no click if what was pressed has been drawn anew.
+    const redrawn = !pressed?.isConnected && (hits(event) || closest(under(event), isTwin) !== null);
+    verdict.unclicked = Boolean(plain) && (redrawn || (leftField && !takesClick(event)));
+    // An element that the press has removed or covered has done its job. One that it has pushed aside has not.
+    verdict.slipped = verdict.unclicked || (surface.checkVisibility() && positionOf(surface) !== pressedAt && !hits(event));
+  }
+
+  /** @type {(event: Event) => void} */
+  function judge(event) {
     if (!(event instanceof MouseEvent)) return;
     const { type } = event;
-    const hits = () => reachesTarget(el, surface, elementAt(event.clientX, event.clientY), hover);
     if (hover || type === 'pointermove') {
-      if (hover && type === 'pointermove') Object.assign(verdict, { arrived: hits(), missed: !hits() });
+      if (hover && type === 'pointermove') Object.assign(verdict, { arrived: hits(event), missed: !hits(event) });
       return;
     }
+    if (type === 'mousedown') press = event;
     if (!verdict.arrived && !verdict.missed) {
       flushMutations();
       const same = el.isConnected && (relaxed || changed.count === count || meaningOf(el) === meaning);
-      verdict[same && hits() ? 'arrived' : 'missed'] = true;
+      verdict[same && hits(event) ? 'arrived' : 'missed'] = true;
       pressedAt = positionOf(surface);
+      const [target] = event.composedPath();
+      pressed = target instanceof Element ? target : null;
       Object.assign(pointer, { x: event.clientX, y: event.clientY });
     } else if (type === 'pointerup' && verdict.arrived && !released && !dragged) {
       released = true;
-      // An element that the press has removed or covered has done its job. One that it has pushed aside has not.
-      verdict.slipped = surface.checkVisibility() && positionOf(surface) !== pressedAt && !hits();
-      verdict.unclicked = !el.isConnected || el.matches(':disabled');
+      judgeRelease(event);
     }
     if (verdict.missed || verdict.slipped || (resumed && !released && PRESSES.has(type))) cancel(event);
+  }
+
+  stand(judge, (event) => {
+    const [field] = event.composedPath();
+    if (!press || press.eventPhase !== Event.NONE || press.defaultPrevented || released) return;
+    leftField ||= field instanceof Element && kindOf(field) !== '' && takesClick(press);
   });
 }
 
@@ -152,7 +181,8 @@ export function guardPassage() {
  * or to a field that has come in the first one's place. @type {(from: HTMLInputElement | HTMLTextAreaElement, to: Element | null) => boolean} */
 function takesTheRest(from, to) {
   if (!to || (isSecret(from) && !isSecret(to))) return false;
-  const full = from.maxLength > 0 ? from.value.length >= from.maxLength : from.offsetWidth < WIDEST_BOX;
+  const isBox = from.offsetWidth < WIDEST_BOX || (from.value.length <= 1 && from.clientWidth === to.clientWidth);
+  const full = from.maxLength > 0 ? from.value.length >= from.maxLength : isBox;
   return full || !from.checkVisibility() || !entryOf(to);
 }
 
@@ -169,6 +199,7 @@ export function guardKeys(el) {
     }
     // These keys are meant to move the focus.
     if (event instanceof KeyboardEvent && (event.key === 'Tab' || event.key === 'Enter')) field = null;
+    if (event.type === 'beforeinput' || event.type === 'keydown') changed.byTyping = field !== null;
     if (verdict.missed || verdict.slipped) cancel(event);
   });
 }

@@ -1,25 +1,28 @@
-// The headings that a control stands under. When "Bob" takes the place of "Alice", the Delete button below
+// The route and the headings that a control stands under. When "Bob" takes the place of "Alice", the Delete button
 // reads as before and deletes someone else.
 import { attr } from './dom.js';
-import { sharedWords } from './likeness.js';
-import { squash } from './markup.js';
+import { fold, squash } from './markup.js';
 import { changed, isUnchangedSince } from './watch.js';
 
-const HEADINGS = 'h1,h2,h3,h4,[role=heading]';
-const SECTIONS = 'main,article,section,aside,nav,dialog,form,li,tr,[role=main],[role=dialog],[role=region],[role=tabpanel],[role=listitem]';
+const HEADINGS = 'h1,h2,h3,h4,h5,h6,[role=heading]';
+/** What a first-level heading reaches to the end of. A lesser one ends with its section or form too. */
+const PAGES = 'main,article,aside,nav,dialog,li,tr,[role=main],[role=dialog],[role=tabpanel],[role=listitem]';
+const SECTIONS = `${PAGES},section,form,[role=region]`;
+const AROUND_EVERY_PAGE =
+  'nav,[role=navigation],[role=banner],[role=contentinfo],:is(header,footer):not(:is(main,article,section,aside,dialog,[role=main],[role=dialog]) *)';
 const LONGEST = 200;
-// "Order 41" names a thing; "Cart (2)" and "Total: 25" count.
-const COUNT = /(?<!\p{L} ?#?[\d.,-]*)\d[\d.,]*/gu;
+/** The level at which the route stands among a control's titles. */
+const ROUTE = 0;
 
 /**
- * A heading's text, for as long as the page has it.
+ * A heading's text, or a route, for as long as the page has it.
  * @typedef {object} Title
  * @property {string} text
  * @property {string} address the page's, when the text was first seen
  * @property {boolean} byAction an action brought it
  * @property {number} since the reading that first found it
  * @property {number} until the last that did
- * @property {Element} el
+ * @property {Element} [el] the heading
  */
 
 /** @typedef {{el: Element, level: number, title: Title, section: Element | null, up?: Heading}} Heading */
@@ -32,12 +35,31 @@ const restless = new WeakSet();
 let readings = 0;
 let readAt = -1;
 
-/** Reads the page's headings, and returns whether one has a text that none had before. */
+/** @type {Title | undefined} */
+let route;
+let historyKey = '';
+
+/** An entry of the history is another route, unless it only points into the page. A replaced address is none. @type {(since: number) => void} */
+function readRoute(since) {
+  const address = location.href;
+  const text = address.replace(/#(?![/!]).*/, '');
+  if (!route || (historyKey !== keyOfEntry() && route.text !== text))
+    route = { text, address, byAction: changed.byAction, since, until: 0 };
+  Object.assign(route, { text, until: since });
+  historyKey = keyOfEntry();
+}
+
+/** @type {() => string} */
+const keyOfEntry = () => /** @type {any} */ (globalThis).navigation?.currentEntry?.key ?? '';
+
+/** Reads the page's route and headings, and returns whether any is new. */
 export function readOutline() {
+  if (readAt === changed.count && historyKey === keyOfEntry()) return false;
   const address = location.href;
   const before = new Map(outline.map((heading) => [heading.el, heading.title]));
   const titles = new Map(outline.map(({ title }) => [title.text, title]));
   const since = ++readings;
+  readRoute(since);
   /** @type {Heading[]} */
   const now = [];
   for (const el of document.querySelectorAll(HEADINGS)) {
@@ -47,18 +69,24 @@ export function readOutline() {
     if (old && old.text !== text && old.address === address && !changed.byAction) restless.add(el);
     const title = titles.get(text) ?? { text, address, byAction: changed.byAction, since, until: 0, el };
     titles.set(text, Object.assign(title, { until: since, el }));
-    const level = Math.min(Number(attr(el, 'aria-level') ?? el.localName[1]) || 2, 6);
+    const level = Number((attr(el, 'aria-level') ?? el.localName[1]).match(/^[1-6]$/)?.[0] ?? 2);
     let up = now.at(-1);
     while (up && up.level >= level) up = up.up;
-    now.push({ el, level, title, section: el.closest(SECTIONS), up });
+    now.push({ el, level, title, section: el.closest(level === 1 ? PAGES : SECTIONS), up });
   }
   [outline, readAt] = [now, changed.count];
-  return now.some(({ title }) => title.since === since);
+  return route?.since === since || now.some(({ title }) => title.since === since);
 }
 
+/** Whether a control does the same whatever the page shows: it only leads somewhere, or lies around every page.
+ * @type {(el: Element, role: string) => boolean} */
+export const isUntitled = (el, role) =>
+  (role === 'link' && !/^(?:#?$|#!$|javascript:)/i.test(attr(el, 'href') ?? '')) ||
+  Element.prototype.closest.call(el, AROUND_EVERY_PAGE) !== null;
+
 /** The titles over a control. Where there is none now, as while a record loads, the earlier one stands.
- * @type {(control: Element, earlier?: Titles) => Titles} */
-export function titlesOver(control, earlier = []) {
+ * One in a row is known by that, whatever the route. @type {(control: Element, inRow: boolean, earlier?: Titles) => Titles} */
+export function titlesOver(control, inRow, earlier = []) {
   let el = control;
   for (let root = el.getRootNode(); root instanceof ShadowRoot; root = el.getRootNode()) el = root.host;
   let [low, high] = [0, outline.length];
@@ -68,22 +96,26 @@ export function titlesOver(control, earlier = []) {
     else high = middle;
   }
   const titles = [...earlier];
+  titles[ROUTE] = inRow ? undefined : route;
   for (let /** @type {Heading | undefined} */ heading = outline[low - 1]; heading; heading = heading.up) {
     if (!heading.section || Node.prototype.contains.call(heading.section, el)) titles[heading.level] = heading.title;
   }
   return titles;
 }
 
-/** @type {(old: Title, next: Title, typing: boolean) => boolean} */
-function replaces(old, next, typing) {
-  if (old.until === readings || next.since <= old.until || restless.has(old.el)) return false;
+/** "Order 41" and "Invoice: 1041" name a thing; "Cart (2)", "3 items" and "Total: 25" count. @type {(text: string) => string} */
+const subjectOf = (text) =>
+  /^\d{1,3} \p{Ll}/u.test(text) ? '' : fold(text.replace(/\(.*?\)|[:·–-] ?\p{Sc}?\d{1,3}(?:[.,]\d+)*(?!\d)|\*/gu, ''));
+
+/** @type {(old: Title, next: Title) => boolean} */
+function replaces(old, next) {
+  if (old.until === readings || next.since <= old.until || (old.el && restless.has(old.el))) return false;
   // A search follows each key in its heading and its address.
-  const place = (/** @type {string} */ address) => (typing ? address.replace(/\?[^#]*/, '') : address);
+  const place = (/** @type {string} */ address) => (changed.byTyping ? address.replace(/\?[^#]*/, '') : address);
   if (place(old.address) !== place(next.address)) return true;
-  return next.byAction && !typing && sharedWords(old.text.replace(COUNT, '0'), next.text.replace(COUNT, '0')) < 1;
+  return next.byAction && !changed.byTyping && subjectOf(old.text) !== subjectOf(next.text);
 }
 
 /** The earlier title that a navigation or an action has put another in the place of, if there is one.
- * @type {(earlier: Titles, now: Titles, typing: boolean) => string | undefined} */
-export const replacedTitle = (earlier, now, typing) =>
-  earlier.find((old, level) => old && now[level] && replaces(old, now[level], typing))?.text;
+ * @type {(earlier: Titles, now: Titles) => Title | undefined} */
+export const replacedTitle = (earlier, now) => earlier.findLast((old, level) => old && now[level] && replaces(old, now[level]));

@@ -19,7 +19,7 @@ const LOOP = 3;
 const INPUT =
   /^(?:pointer|mouse|key|focus|drag|composition)|click$|^(?:input|beforeinput|change|submit|blur|drop|scroll|wheel|contextmenu|popstate)$/;
 
-/** The timers and frames that the action has started. @type {Map<string, {delay: number, loops: boolean}>} */
+/** The timers and frames that the action has started. @type {Map<string, {kind: string, delay: number, loops: boolean}>} */
 const pending = new Table();
 /** When each kind of callback was last scheduled with no action running. @type {Map<string, number>} */
 const routine = new Table();
@@ -44,7 +44,8 @@ function track(id, callback, delay) {
     routine.set(kind, now());
     return;
   }
-  pending.set(id, { delay, loops: !direct && (rounds.get(kind) ?? 0) >= LOOP - 1 });
+  routine.delete(kind); // a library runs all its animations from one callback
+  pending.set(id, { kind, delay, loops: !direct && (rounds.get(kind) ?? 0) >= LOOP - 1 });
   // Scheduled just after the page's callback, this runs just after it, and leaves it and its stack as they are.
   const done = () => {
     if (!pending.delete(id)) return;
@@ -67,7 +68,7 @@ addEventListener(ASK, (event) => {
   if (detail === 'begin' || detail === 'end') {
     acting = detail === 'begin';
     // What was looping as the action ended goes on as the page's routine.
-    rounds.forEach((count, kind) => void (count >= LOOP && routine.set(kind, now())));
+    pending.forEach(({ kind }) => void ((rounds.get(kind) ?? 0) >= LOOP && routine.set(kind, now())));
     pending.clear();
     rounds.clear();
   }

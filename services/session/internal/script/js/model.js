@@ -79,7 +79,7 @@ function walkPage({ budget, trusting, again }) {
   const root = document.documentElement ?? document.createElement('html');
   const { everything } = changed;
   if (everything) markSubtree(root);
-  if (changed.anything) checkHeadings();
+  checkHeadings();
   // The first look is in a hurry. Without the hooks, a new shadow root would go unnoticed.
   const audits = latest && hooked && !(trusting && !gaps.length && document.getElementsByTagName('*')[MOST_AUDITED_FOR_A_SCREEN]);
   const proof = audits ? audit(handledRules) : null;

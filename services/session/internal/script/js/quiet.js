@@ -11,7 +11,7 @@ import { digestsOf } from './sheets.js';
 import { changed, flushMutations } from './watch.js';
 
 // An animation by script is waited for this long.
-const LONGEST_LOOP_MS = 600;
+const LONGEST_LOOP_MS = 700;
 const POLL_MS = 4;
 
 /** @type {WeakSet<Animation>} */
@@ -63,7 +63,7 @@ export function beginAction() {
 export function endAction() {
   if (changed.byAction || !loaded) askPage('end');
   loaded = true;
-  changed.byAction = false;
+  changed.byAction = changed.byTyping = false;
   invalid.clear();
 }
 
@@ -101,13 +101,13 @@ export const nextFrame = () => Promise.race([new Promise((done) => requestAnimat
  * @type {(options: {limitMs: number, timersMs: number}) => Promise<string[]>} */
 export async function quiet({ limitMs, timersMs }) {
   const began = performance.now();
-  let lastChange = began;
+  let [lastChange, lastCount] = [began, changed.count];
   for (let calm = 0, needed = 1, round = 0; ; round++) {
     const { count } = changed;
     await nextTask();
     flushMutations();
     const now = performance.now();
-    if (changed.count !== count) lastChange = now;
+    if (changed.count !== lastCount) [lastChange, lastCount] = [now, changed.count];
     const left = began + limitMs - now;
     const { timers, ran } = askPage('timers');
     const animations = runningAnimations().filter((animation) => !earlier.has(animation) && Number.isFinite(remainingMs(animation)));
@@ -121,7 +121,8 @@ export async function quiet({ limitMs, timersMs }) {
     if (busy) needed = 2;
     if (calm >= needed || left <= 0) {
       const slow = timers.filter(({ delay, loops }) => !loops && delay > 0).map(({ delay }) => `a ${delay} ms timer`);
-      return [...new Set(slow)].slice(0, 2).concat(animations.length ? ['an animation'] : []);
+      const drawing = now - lastChange < 50 && timers.some(({ delay, loops }) => loops && delay < 50);
+      return [...new Set(slow)].slice(0, 2).concat(animations.length || drawing ? ['an animation'] : []);
     }
     if (needed > 1) await pause(POLL_MS);
   }

@@ -2,7 +2,7 @@
 // re-rendering, and never comes to mean anything else.
 import { contextOf, isListRow } from './context.js';
 import { holds } from './dom.js';
-import { readOutline, replacedTitle, titlesOver } from './headings.js';
+import { isUntitled, readOutline, replacedTitle, titlesOver } from './headings.js';
 import { areTicksApart, sharedWords, withoutClocks, withoutNumbers } from './likeness.js';
 import { label, REF, REF_END, shorten } from './markup.js';
 import { FIELDS } from './roles.js';
@@ -17,8 +17,8 @@ import { changed, isUnchangedSince, markSubtree, ticksIn } from './watch.js';
  * @property {import('./context.js').Context} context
  * @property {number} readAt the count of changes when its context was read
  * @property {boolean} [ambiguous] it had twins when it lost its element, so it can follow none
- * @property {import('./headings.js').Titles} [titles] the headings over it
- * @property {string} [under] the one of them that another has replaced, so it can follow no control
+ * @property {import('./headings.js').Titles} [titles] the route and the headings over it
+ * @property {import('./headings.js').Title} [under] the one of them that another has replaced, so it can follow no control
  * @property {WeakRef<Element>} [former] the element that it last lost
  * @property {Entry} entry itself; in a claim, the entry that the claim has turned out to be
  */
@@ -92,27 +92,24 @@ function give(entry, made) {
   entries.add(entry);
   if (!made.el) return;
   byElement.set(made.el, entry);
-  // A link only leads somewhere, and so does what is in a page's navigation.
-  if (entry.role !== 'link' && !Element.prototype.closest.call(made.el, 'nav,[role=navigation]'))
-    entry.titles = titlesOver(made.el, entry.titles);
+  if (!isUntitled(made.el, entry.role)) entry.titles = titlesOver(made.el, entry.context.whole, entry.titles);
 }
 
-/** Ends a ref if its control is now under another heading. @type {(entry: Entry, el: Element) => boolean} */
+/** Ends a ref if its control is now under another route or heading. @type {(entry: Entry, el: Element) => boolean} */
 function endIfRetitled(entry, el) {
-  if (!entry.titles?.length || acted.has(entry)) return false;
-  const typing = [...acted].some(({ role }) => FIELDS.has(role));
-  entry.under = replacedTitle(entry.titles, titlesOver(el), typing);
-  if (entry.under !== undefined) entry.el = null;
-  return entry.under !== undefined;
+  if (!entry.titles || acted.has(entry)) return false;
+  entry.under = replacedTitle(entry.titles, titlesOver(el, entry.context.whole));
+  if (entry.under) entry.el = null;
+  return Boolean(entry.under);
 }
 
-/** Has the coming walk meet anew the controls whose heading has been replaced. */
+/** Has the coming walk meet anew the controls whose route or heading has been replaced. */
 export function checkHeadings() {
   for (const entry of readOutline() ? entries : []) {
     const { el, titles } = entry;
     if (!el?.isConnected || !titles) continue;
     if (endIfRetitled(entry, el)) markSubtree(el);
-    else entry.titles = titlesOver(el, titles);
+    else entry.titles = titlesOver(el, entry.context.whole, titles);
   }
 }
 
@@ -151,7 +148,7 @@ function follow(made) {
   const claimed = Map.groupBy(made, keyOf);
   const held = new Set(liveEntries().map(keyOf));
   for (const [key, twins] of Map.groupBy(
-    orphans.filter((entry) => !entry.ambiguous && entry.under === undefined),
+    orphans.filter((entry) => !entry.ambiguous && !entry.under),
     keyOf,
   )) {
     const candidates = claimed.get(key) ?? [];

@@ -3,7 +3,7 @@ import { elementAt, holds, queryAll, rectsOf, textNodes } from './dom.js';
 import { fold } from './markup.js';
 import { openModal } from './modal.js';
 import { liveEntries } from './refs.js';
-import { scrollerOf } from './scrollers.js';
+import { scrolledBy, scrollerOf } from './scrollers.js';
 import { holdersOf } from './targets.js';
 import { isVisible } from './visibility.js';
 
@@ -38,7 +38,7 @@ export function move(box, { dx = 0, dy = 0, to, screens = 0 }) {
 
 /** @type {(box: Element) => {top: number, room: number, left: number}} */
 export const positionOf = (box) => ({
-  top: Math.round(box.scrollTop),
+  top: Math.round(scrolledBy(box, getComputedStyle(box))),
   room: Math.max(0, box.scrollHeight - (box === document.scrollingElement ? innerHeight : box.clientHeight)),
   left: Math.round(box.scrollLeft),
 });

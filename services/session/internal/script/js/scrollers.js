@@ -35,13 +35,17 @@ export function isVirtual(el, characters) {
   return tops.length >= 5 && filled >= screen / 2 && filled < el.scrollHeight / 3;
 }
 
+/** How far a box is from its top. A reversed one, such as a chat's, counts from its bottom. @type {(el: Element, style: CSSStyleDeclaration) => number} */
+export const scrolledBy = (el, style) =>
+  el.scrollTop + (style.flexDirection === 'column-reverse' && el !== document.scrollingElement ? el.scrollHeight - el.clientHeight : 0);
+
 /** What a box's line says of its scrolling, or '' if it does not scroll. @type {(el: Element, style: CSSStyleDeclaration) => string} */
 export function scrollStates(el, style) {
   const more = [];
   const down = scrollsDown(el, style);
   if (down) {
     const room = el.scrollHeight - el.clientHeight;
-    const top = style.flexDirection === 'column-reverse' ? room + el.scrollTop : el.scrollTop;
+    const top = scrolledBy(el, style);
     if (top > 1) more.push('above');
     if (top < room - 1) more.push('below');
   }

@@ -1,7 +1,7 @@
 // The page's part in each action. Go sends the real input between these steps.
 import { aim, FRAMED, reveal, surfaceOf } from './aim.js';
 import { chooseNative, findOption, missingOption, noteClosedState, shows } from './choices.js';
-import { attr, focused, holds, queryAll } from './dom.js';
+import { attr, focused, holds, queryAll, shadowOf } from './dom.js';
 import {
   announceChange,
   fieldOf,
@@ -20,7 +20,7 @@ import { Refusal } from './markup.js';
 import { baseline, current } from './model.js';
 import { findPhrase, selectPhrase } from './phrases.js';
 import { beginAction } from './quiet.js';
-import { acted, entryOf } from './refs.js';
+import { acted, describe, entryOf, liveEntries } from './refs.js';
 import { CONTROLS, roleOf } from './roles.js';
 import { chooseScroller, holderOf, move, positionOf, searchStep } from './scroll.js';
 import { scrollerOf } from './scrollers.js';
@@ -39,6 +39,13 @@ const wrong = (el, what, next) => new Refusal('wrong_element', `${mention(el)} $
 /** @type {{el: Element, entry?: import('./refs.js').Entry} | undefined} */
 let pressed;
 
+/** The one control that a component draws, which a selector for the component means. @type {(el: Element) => Element} */
+function controlOf(el) {
+  const root = entryOf(el) ? undefined : shadowOf(el);
+  const controls = root ? liveEntries().filter((entry) => root.contains(entry.el)) : [];
+  return (controls.length === 1 && controls[0].el) || el;
+}
+
 export const steps = {
   /** Starts an action that has no element. */
   begin() {
@@ -47,9 +54,9 @@ export const steps = {
     dropSubject();
   },
 
-  /** @param {Aimed & {hover?: boolean, resumed?: boolean, dragged?: boolean, relaxed?: boolean}} options */
+  /** @param {Aimed & {hover?: boolean, resumed?: boolean, dragged?: boolean, relaxed?: boolean, plain?: boolean}} options */
   point({ target, stay, ...guarding }) {
-    const el = engage(target);
+    const el = engage(target, controlOf);
     const { surface, points, scrolled } = aim(el, { passive: guarding.hover, stay });
     beginAction();
     guardPointer(el, surface, guarding);
@@ -61,14 +68,11 @@ export const steps = {
   regain() {
     current();
     const el = pressed?.el.isConnected ? pressed.el : pressed?.entry?.el;
-    if (!el?.isConnected || !isShown(el)) return false;
-    held.el = el;
-    try {
-      return Boolean(aim(el, { passive: true }));
-    } catch (error) {
-      if (error instanceof Refusal && error.fail.code === 'covered') return false; // by what the press has opened
-      throw error;
-    }
+    held.el = el?.isConnected && isShown(el) ? el : null;
+    // A suggestion is taken at the press, since leaving the field closes its list.
+    if (held.el || !pressed?.entry || !/^(?:button|link|checkbox|radio|switch|tab)$/.test(pressed.entry.role)) return held.el !== null;
+    const cause = `${describe(pressed.entry)} left the page as the focus left a field, and got no click`;
+    throw new Refusal('no_effect', cause, 'look at what the page shows now');
   },
 
   /** Says where a checkbox stands. @param {Aimed} options */
@@ -134,7 +138,11 @@ export const steps = {
     const entry = active && entryOf(active);
     if (entry) acted.add(entry);
     guardKeys(null);
-    return { frame: (active && frameIds.get(active)) ?? '' };
+    return {
+      frame: (active && frameIds.get(active)) ?? '',
+      kind: active ? kindOf(active) : '',
+      secret: Boolean(active && isSecret(active)),
+    };
   },
 
   /** @param {Aimed & {wishes: Wish[], cleared?: boolean}} options `cleared`: the frames around have been checked */

@@ -2,12 +2,14 @@
 import { fieldOf } from './fields.js';
 import { Refusal } from './markup.js';
 import { baseline, current } from './model.js';
-import { acted, entryOf } from './refs.js';
+import { acted, entryOf, hasTwin, liveEntries } from './refs.js';
 import { resolve } from './targets.js';
 
 /** @import {Target} from './targets.js' */
 
-/** The element of the running action, whose result is read back. @type {{el: Element, entry?: import('./refs.js').Entry, was?: string} | null} */
+const TOGGLES = /^(?:checkbox|switch)$/;
+
+/** The element of the running action, whose result is read back. @type {{el: Element, entry?: import('./refs.js').Entry, was?: string, alone?: boolean} | null} */
 export let subject = null;
 
 /** Finds an element to act on. @type {(target: Target, refine?: (el: Element) => Element) => Element} */
@@ -16,7 +18,7 @@ export function engage(target, refine = undefined) {
   baseline();
   const entry = entryOf(el);
   if (entry) acted.add(entry);
-  if (!target.held) subject = { el, entry };
+  if (!target.held) subject = { el, entry, alone: entry && TOGGLES.test(entry.role) && entry.name !== '' && !hasTwin(entry) };
   return el;
 }
 
@@ -24,7 +26,16 @@ export function engage(target, refine = undefined) {
 export function subjectNow() {
   if (subject && !subject.el.isConnected) current();
   const el = subject?.el.isConnected ? subject.el : subject?.entry?.el;
-  return el?.isConnected ? fieldOf(el) : null;
+  return el?.isConnected ? fieldOf(el) : redrawnToggle();
+}
+
+/** A page may refuse a tick by drawing the box anew with a message, which gives it another ref. */
+function redrawnToggle() {
+  const was = subject?.alone ? subject.entry : undefined;
+  const alike = was
+    ? liveEntries().filter(({ role, name }) => role === was.role && (name === was.name || name.startsWith(`${was.name} (`)))
+    : [];
+  return alike.length === 1 ? alike[0].el : null;
 }
 
 /** @type {() => Element} */

@@ -1,7 +1,7 @@
 // The listener through which the guard sees input. It lives on the world's global object, because the script
 // that registers it as a document starts is not the one that later guards.
 const TAPPED =
-  'pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress beforeinput keyup dragover drop'.split(
+  'pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu keydown keypress beforeinput keyup dragover drop change blur'.split(
     ' ',
   );
 

@@ -69,7 +69,12 @@ function byRef(number) {
   if (entry.el?.isConnected) return entry.el;
   const successor = el?.isConnected ? entryOf(el) : undefined;
   const gone = entry.ambiguous ? 'was redrawn among identical ones' : 'is no longer on the page';
-  const why = entry.under === undefined ? gone : `was under the heading ${cite(entry.under)}, which another has replaced`;
+  const { under } = entry;
+  const why = under?.el
+    ? `was under the heading ${cite(under.text)}, which another has replaced`
+    : under
+      ? 'is from before the page navigated'
+      : gone;
   const nearest =
     nearestMatch(entry.role, entry.name, entry.context.text) || (successor ? `in its place is ${withContext(successor)}` : '');
   throw new Refusal(

@@ -14,6 +14,8 @@ export const changed = {
   unheard: true,
   /** An action is running, so what changes now is its doing. */
   byAction: false,
+  /** The action is the entering of text, which has not been sent. */
+  byTyping: false,
   /** Counts changes; it tells whether there was one between two moments. */
   count: 0,
 };
