@@ -92,7 +92,9 @@ func TestOversizedAnswerIsRefused(t *testing.T) {
 	caller, _ := serve(t, bustest.Start(t), func(context.Context, words) (words, error) {
 		return words{Text: strings.Repeat("x", bus.MaxMessage)}, nil
 	})
-	if _, err := bus.Call(t.Context(), caller, act, words{}); !fault.Is(err, fault.TooLarge) {
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute) // the race detector watches each byte
+	defer cancel()
+	if _, err := bus.Call(ctx, caller, act, words{}); !fault.Is(err, fault.TooLarge) {
 		t.Errorf("got %.200v", err)
 	}
 }

@@ -235,9 +235,15 @@ func (r Route) answer(ctx context.Context, request Request) (reply Reply) {
 }
 
 func (s *Server) answer(replyTo string, reply Reply) {
-	body, err := json.Marshal(reply)
-	if err == nil && len(body) > MaxMessage {
-		tooLarge := fault.New(fault.TooLarge, "the answer is %d bytes, and the limit is %d", len(body), MaxMessage)
+	var body []byte
+	var err error
+	size := len(reply.Data) + len(reply.Text)
+	if size <= MaxMessage { // encoding more would take seconds, for nothing
+		body, err = json.Marshal(reply)
+		size = len(body)
+	}
+	if size > MaxMessage {
+		tooLarge := fault.New(fault.TooLarge, "the answer is %d bytes, and the limit is %d", size, MaxMessage)
 		body, err = json.Marshal(Reply{Error: tooLarge.Hint("ask for less").With(fault.Unknown)})
 	}
 	if err == nil {

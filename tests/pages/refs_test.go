@@ -103,7 +103,7 @@ func TestAControlUnderAnotherHeadingIsStale(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := open(t, `<button onclick="`+script+`">Next</button><main id="m"><h1 id="h">Edit Alice</h1><nav><button>Menu</button></nav>
-				<h2>Danger</h2><button onclick="say(h.textContent)">Delete</button></main>`)
+				<p role="heading">Danger</p><button onclick="say(h.textContent)">Delete</button></main>`)
 			p.Run("click", p.ref(`button "Next"`))
 			p.Has(p.Fail("stale_ref]", "click", p.ref(`button "Delete"`)), `under the heading "Edit Alice"`)
 			p.Run("hover", p.ref(`button "Menu"`))

@@ -119,13 +119,17 @@ func Element(target page.Target, state string) Condition {
 	return func(ctx context.Context, a *Action) (string, error) {
 		var holds bool
 		_, err := a.Page.Find(ctx, target, "inspect", page.Options{"fact": strings.Replace(state, "hidden", "visible", 1)}, &holds)
+		missing := fmt.Sprintf("%s is not %s", target, state)
+		if fault.Is(err, fault.StaleRef) {
+			missing = fault.From(err).Cause
+		}
 		if fault.Is(err, fault.NoMatch, fault.StaleRef) {
 			err = nil
 		}
 		if err != nil || holds != (state == "hidden") {
 			return "", err
 		}
-		return fmt.Sprintf("%s is not %s", target, state), nil
+		return missing, nil
 	}
 }
 

@@ -89,7 +89,7 @@ const methods = {
     verify(expected);
   },
   /** @param {{target: Target, fact: string, name: string}} options */
-  inspect: ({ target, fact, name }) => facts[fact](resolve(target), name),
+  inspect: ({ target, fact, name }) => facts[fact](resolve({ ...target, watched: /^(?:attached|visible|enabled)$/.test(fact) }), name),
   /** @param {{draw: boolean, wholePage: boolean}} options */
   labels: ({ draw, wholePage }) => (draw ? drawLabels(wholePage) : eraseLabels()),
   readyState: () => document.readyState,

@@ -1,7 +1,7 @@
 // Carries points from a child frame's coordinates into this frame's.
 import { coveredBy, reveal } from './aim.js';
 import { elementAt, parentOf } from './dom.js';
-import { guardPassage } from './guard.js';
+import { guardPassage } from './guard-pointer.js';
 import { frameElements } from './hints.js';
 import { Refusal } from './markup.js';
 import { mention } from './targets.js';

@@ -1,19 +1,9 @@
 // Closes the gap between aiming and the real event: input that would land elsewhere is cancelled,
 // and input that arrives is recorded.
-import { pointer, reachesTarget } from './aim.js';
-import { contextOf, forgetRows } from './context.js';
-import { closest, elementAt, focused, holds } from './dom.js';
-import { kindOf } from './fields.js';
-import { entryOf } from './refs.js';
-import { isDisabled, isNativeField, isSecret } from './states.js';
 import { listenFirst } from './tap.js';
-import { changed, flushMutations } from './watch.js';
 
 // Input made later than this is a person's, whatever became of the action.
 const WATCH_MS = 3000;
-// A field this narrow holds one part of a code.
-const WIDEST_BOX = 80;
-const PRESSES = new Set(['pointerdown', 'mousedown']);
 
 /**
  * What became of the input.
@@ -39,7 +29,7 @@ const nothingYet = () => ({
   ignored: false,
 });
 
-let verdict = nothingYet();
+export let verdict = nothingYet();
 /** @type {ReturnType<typeof listenFirst> | undefined} */
 let tap;
 /** How many buttons and keys have been let go under this guard. */
@@ -64,7 +54,7 @@ export const whenReleased = (count) =>
 export const endInput = () => noteReleases(Number.POSITIVE_INFINITY);
 
 /** @type {(event: Event) => void} */
-function cancel(event) {
+export function cancel(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -81,8 +71,9 @@ function noteDrop(drop) {
   for (const at of drop.composedPath()) at.addEventListener('drop', atItsEnd, { once: true });
 }
 
-/** @type {(judge: (event: Event) => void, onLeave?: (event: Event) => void) => void} */
-function stand(judge, onLeave) {
+/** Shows `judge` each event of the coming input, and `onLeave` each loss of the focus.
+ * @type {(judge: (event: Event) => void, onLeave?: (event: Event) => void) => void} */
+export function stand(judge, onLeave) {
   const until = performance.now() + WATCH_MS;
   verdict = nothingYet();
   [releases, awaited] = [0, null];
@@ -94,114 +85,6 @@ function stand(judge, onLeave) {
     else if (event.type === 'change' || event.type === 'blur') onLeave?.(event);
     else if (event.timeStamp < until) judge(event);
   };
-}
-
-/** @type {(el: Element) => string} */
-function meaningOf(el) {
-  forgetRows();
-  return `${el.textContent?.slice(0, 300)}\n${contextOf(el, '').text}`.replace(/\d+(?::\d+|\s?m?s\b)+/g, '');
-}
-
-/** @type {(el: Element) => string} */
-function positionOf(el) {
-  const { x, y } = el.getBoundingClientRect();
-  return `${x} ${y}`;
-}
-
-/**
- * Guards a press on an element, or with `hover` only watches the pointer come.
- * With `resumed`, the page has had the press already and gets only the release. `plain` is set for one click of the left button.
- * @type {(el: Element, surface: Element, options: {hover?: boolean, resumed?: boolean, dragged?: boolean, relaxed?: boolean, plain?: boolean}) => void}
- */
-export function guardPointer(el, surface, { hover, resumed, dragged, relaxed, plain }) {
-  const [meaning, count] = [meaningOf(el), changed.count];
-  let pressedAt = '';
-  let released = false;
-  /** @type {MouseEvent | undefined} */
-  let press;
-  /** @type {Element | null} */
-  let pressed = null;
-  /** The page's handlers of the press left the element as it was, and the browser went on to take the focus from a field. */
-  let leftField = false;
-  const under = (/** @type {MouseEvent} */ { clientX, clientY }) => elementAt(clientX, clientY);
-  const hits = (/** @type {MouseEvent} */ event) => reachesTarget(el, surface, under(event), hover);
-  const takesClick = (/** @type {MouseEvent} */ event) => el.isConnected && !isDisabled(el) && hits(event);
-  const isTwin = (/** @type {Element} */ at) => at.localName === el.localName && at.textContent === el.textContent;
-
-  /** @type {(event: MouseEvent) => void} */
-  function judgeRelease(event) {
-    // The browser sends no click if what was pressed has been drawn anew.
-    const redrawn = !pressed?.isConnected && (hits(event) || closest(under(event), isTwin) !== null);
-    verdict.unclicked = Boolean(plain) && (redrawn || (leftField && !takesClick(event)));
-    // An element that the press has removed or covered has done its job. One that it has pushed aside has not.
-    verdict.slipped = verdict.unclicked || (surface.checkVisibility() && positionOf(surface) !== pressedAt && !hits(event));
-  }
-
-  /** @type {(event: Event) => void} */
-  function judge(event) {
-    if (!(event instanceof MouseEvent)) return;
-    const { type } = event;
-    if (hover || type === 'pointermove') {
-      if (hover && type === 'pointermove') Object.assign(verdict, { arrived: hits(event), missed: !hits(event) });
-      return;
-    }
-    if (type === 'mousedown') press = event;
-    if (!verdict.arrived && !verdict.missed) {
-      flushMutations();
-      const same = el.isConnected && (relaxed || changed.count === count || meaningOf(el) === meaning);
-      verdict[same && hits(event) ? 'arrived' : 'missed'] = true;
-      pressedAt = positionOf(surface);
-      const [target] = event.composedPath();
-      pressed = target instanceof Element ? target : null;
-      Object.assign(pointer, { x: event.clientX, y: event.clientY });
-    } else if (type === 'pointerup' && verdict.arrived && !released && !dragged) {
-      released = true;
-      judgeRelease(event);
-    }
-    if (verdict.missed || verdict.slipped || (resumed && !released && PRESSES.has(type))) cancel(event);
-  }
-
-  stand(judge, (event) => {
-    const [field] = event.composedPath();
-    if (!press || press.eventPhase !== Event.NONE || press.defaultPrevented || released) return;
-    leftField ||= field instanceof Element && kindOf(field) !== '' && takesClick(press);
-  });
-}
-
-/** Guards a frame that the input is meant to pass through. */
-export function guardPassage() {
-  stand((event) => {
-    if (!(event instanceof MouseEvent) || event.type === 'pointermove') return;
-    verdict.missed = true;
-    cancel(event);
-  });
-}
-
-/** Whether the rest of a text may go where the page has moved the focus: to the next box of a code or a card number,
- * or to a field that has come in the first one's place. @type {(from: HTMLInputElement | HTMLTextAreaElement, to: Element | null) => boolean} */
-function takesTheRest(from, to) {
-  if (!to || (isSecret(from) && !isSecret(to))) return false;
-  const isBox = from.offsetWidth < WIDEST_BOX || (from.value.length <= 1 && from.clientWidth === to.clientWidth);
-  const full = from.maxLength > 0 ? from.value.length >= from.maxLength : isBox;
-  return full || !from.checkVisibility() || !entryOf(to);
-}
-
-/** Guards keys meant for an element. @type {(el: Element | null) => void} */
-export function guardKeys(el) {
-  let field = el && isNativeField(el) ? el : null;
-  stand((event) => {
-    if (event instanceof MouseEvent) return;
-    const active = focused();
-    if (!verdict.arrived && !verdict.missed) verdict[!el || holds(el, active) ? 'arrived' : 'missed'] = true;
-    else if (field && field !== active && event.type !== 'keyup' && verdict.arrived && !verdict.slipped) {
-      verdict.slipped = !takesTheRest(field, active);
-      field = active && isNativeField(active) ? active : null;
-    }
-    // These keys are meant to move the focus.
-    if (event instanceof KeyboardEvent && (event.key === 'Tab' || event.key === 'Enter')) field = null;
-    if (event.type === 'beforeinput' || event.type === 'keydown') changed.byTyping = field !== null;
-    if (verdict.missed || verdict.slipped) cancel(event);
-  });
 }
 
 export const readVerdict = () => verdict;

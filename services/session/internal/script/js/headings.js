@@ -39,18 +39,17 @@ let readAt = -1;
 let route;
 let historyKey = '';
 
+const { navigation } = /** @type {{navigation?: {currentEntry?: {key: string}, entries(): {key: string, url: string}[]}}} */ (globalThis);
+const keyOfEntry = () => navigation?.currentEntry?.key ?? '';
+
 /** An entry of the history is another route, unless it only points into the page. A replaced address is none. @type {(since: number) => void} */
 function readRoute(since) {
   const address = location.href;
-  const text = address.replace(/#(?![/!]).*/, '');
-  if (!route || (historyKey !== keyOfEntry() && route.text !== text))
-    route = { text, address, byAction: changed.byAction, since, until: 0 };
-  Object.assign(route, { text, until: since });
-  historyKey = keyOfEntry();
+  const left = historyKey === keyOfEntry() ? address : navigation?.entries().find(({ key }) => key === historyKey)?.url;
+  const [before, now] = [left, address].map((url) => url?.replace(/#(?![/!]).*/, ''));
+  if (!route || before !== now) route = { text: '', address, byAction: changed.byAction, since, until: 0 };
+  [route.until, historyKey] = [since, keyOfEntry()];
 }
-
-/** @type {() => string} */
-const keyOfEntry = () => /** @type {any} */ (globalThis).navigation?.currentEntry?.key ?? '';
 
 /** Reads the page's route and headings, and returns whether any is new. */
 export function readOutline() {
@@ -69,7 +68,7 @@ export function readOutline() {
     if (old && old.text !== text && old.address === address && !changed.byAction) restless.add(el);
     const title = titles.get(text) ?? { text, address, byAction: changed.byAction, since, until: 0, el };
     titles.set(text, Object.assign(title, { until: since, el }));
-    const level = Number((attr(el, 'aria-level') ?? el.localName[1]).match(/^[1-6]$/)?.[0] ?? 2);
+    const level = Number(/^h?([1-6])$/.exec(attr(el, 'aria-level') ?? el.localName)?.[1] ?? 2);
     let up = now.at(-1);
     while (up && up.level >= level) up = up.up;
     now.push({ el, level, title, section: el.closest(level === 1 ? PAGES : SECTIONS), up });

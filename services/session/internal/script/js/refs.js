@@ -99,7 +99,7 @@ function give(entry, made) {
 function endIfRetitled(entry, el) {
   if (!entry.titles || acted.has(entry)) return false;
   entry.under = replacedTitle(entry.titles, titlesOver(el, entry.context.whole));
-  if (entry.under) entry.el = null;
+  if (entry.under) Object.assign(entry, { el: null, former: new WeakRef(el) });
   return Boolean(entry.under);
 }
 

@@ -14,7 +14,8 @@ import {
   requireWritable,
   suggests,
 } from './fields.js';
-import { guardKeys, guardPointer } from './guard.js';
+import { guardKeys } from './guard-keys.js';
+import { guardPointer } from './guard-pointer.js';
 import { droppable, frameIds } from './hints.js';
 import { Refusal } from './markup.js';
 import { baseline, current } from './model.js';

@@ -15,7 +15,7 @@ import { isVisible } from './visibility.js';
 import { changed, flushMutations, markSubtree } from './watch.js';
 
 /** @import {Entry} from './refs.js' */
-/** @typedef {{ref?: number, css?: string, text?: string, role?: string, name?: string, held?: boolean}} Target */
+/** @typedef {{ref?: number, css?: string, text?: string, role?: string, name?: string, held?: boolean, watched?: boolean}} Target */
 
 /** The target is not in this frame. Go tries the frames inside it. */
 export class Elsewhere extends Error {
@@ -57,8 +57,8 @@ const inRow = ({ context, name }) => (context.text && context.text !== name ? ` 
 /** @type {(entry: Entry) => string} */
 const withContext = (entry) => describe(entry) + inRow(entry);
 
-/** @type {(number: number) => Element} */
-function byRef(number) {
+/** A ref that is only `watched` for a state outlasts its route and its heading. @type {(number: number, watched?: boolean) => Element} */
+function byRef(number, watched) {
   const entry = entryNumbered(number);
   if (!entry) throw new Elsewhere();
   const { el } = entry;
@@ -67,6 +67,8 @@ function byRef(number) {
   if (el?.isConnected && entry.readAt !== changed.count && !isExact()) markSubtree(el);
   current();
   if (entry.el?.isConnected) return entry.el;
+  const former = watched && entry.under ? entry.former?.deref() : undefined;
+  if (former?.isConnected) return former;
   const successor = el?.isConnected ? entryOf(el) : undefined;
   const gone = entry.ambiguous ? 'was redrawn among identical ones' : 'is no longer on the page';
   const { under } = entry;
@@ -153,7 +155,7 @@ export function resolve(target) {
 
 /** @type {(target: Target) => Element} */
 function find(target) {
-  if (target.ref) return byRef(target.ref);
+  if (target.ref) return byRef(target.ref, target.watched);
   const found = target.held ? (held.el?.isConnected ? [held.el] : []) : matches(target);
   if (found.length === 1) return found[0];
   throw new Refusal('no_match', 'the element was replaced just as it was found', 'run the command again', true);
