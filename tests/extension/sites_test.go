@@ -78,6 +78,8 @@ func TestSitePermissions(t *testing.T) {
 
 		c.Run("open", site.URL)
 		c.Run("eval", `void open('/to?site=popup.test')`)
+		// If the popup has loaded before the debugger reaches it, only a command for it raises the question.
+		harness.Eventually(t, "the session has the popup", func() bool { return strings.Contains(c.Run("tabs"), "t2 ") })
 		wait = begin(c, "wait", "--text", "Balance", "--target-id", "t2", "--timeout-ms", "3000")
 		c.Has(p.Answer("deny"), "popup.test")
 		c.Lacks(wait().Stdout+c.Run("tabs"), "Balance", "Ada")
