@@ -35,7 +35,7 @@ func TestAClickLandsOnItsTarget(t *testing.T) {
 		"pulsing":       {`<style>@keyframes p{to{transform:scale(1.1)}}</style><button style="animation:p .4s infinite alternate"` + hit + `>Go</button>`, `button "Go"`},
 		"greedy window": {`<script>for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup']) addEventListener(type, e => e.stopImmediatePropagation(), true)</script><button` + hit + `>Go</button>`, `button "Go"`},
 		"lying page":    {`<script>document.elementFromPoint = () => null; Element.prototype.getBoundingClientRect = () => new DOMRect; setTimeout = dispatchEvent = CustomEvent = null</script><button` + hit + `>Go</button>`, `button "Go"`},
-		"clobbering":    {`<form><input name="nextSibling"><input name="firstChild"><input name="parentNode"><input name="localName"><input name="shadowRoot"><input name="children"><input name="nodeType"><button type="button"` + hit + `>Go</button></form>`, `button "Go"`},
+		"clobbering":    {`<form style="position:absolute"><input name="nextSibling"><input name="firstChild"><input name="parentNode"><input name="localName"><input name="shadowRoot"><input name="children"><input name="nodeType"><input name="files"><button type="button"` + hit + `>Go</button></form>`, `button "Go"`},
 		"rewritten":     {`<script>onload = () => { document.open(); document.write('<button onclick="say(\'hit\')">Go</button>'); document.close() }</script>`, `button "Go"`},
 		"trash icon":    {`<ul><li>Mail <i class="fa fa-trash" style="display:inline-block;width:14px;height:14px"` + hit + `></i></ul>`, `clickable "trash"`},
 		"svg icon":      {`<div>Mail <svg id="s" width="16" height="16"><use href="#icon-reply"/></svg></div><script>s.addEventListener('click', () => say('hit'))</script>`, `clickable "icon reply"`},

@@ -133,7 +133,7 @@ function fingerprint(el) {
   const chosen =
     el instanceof HTMLSelectElement
       ? [...el.selectedOptions].map((option) => option.index)
-      : [...(field.files ?? [])].map(({ name }) => name);
+      : [...((el instanceof HTMLInputElement && el.files) || [])].map(({ name }) => name);
   return `${el.checkVisibility({ opacityProperty: true, visibilityProperty: true })}${field.value}${field.checked}${field.indeterminate}${chosen}`;
 }
 
