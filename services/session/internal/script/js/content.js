@@ -1,5 +1,5 @@
 // What a person can see, as plain HTML: one tree across shadow roots, with no styles and with fields as their values.
-import { attr, childrenOf, shadowOf, UNDRAWN } from './dom.js';
+import { attr, childrenOf, selects, shadowOf, UNDRAWN } from './dom.js';
 import { frameIds } from './hints.js';
 import { lookOf, ownLook } from './looks.js';
 import { layersOf, openModal } from './modal.js';
@@ -193,7 +193,7 @@ export function content(scope) {
   for (const root of scope ? [scope] : modal ? layersOf(modal) : [document.documentElement]) {
     const frame = root && frameAround(root);
     // Rows mean something only in a table.
-    const isRows = root?.matches('thead,tbody,tfoot,tr,[role=row],[role=rowgroup]');
+    const isRows = root && selects(root, 'thead,tbody,tfoot,tr,[role=row],[role=rowgroup]');
     if (isRows) copy.html += '<table>';
     if (frame)
       copy.element(root, lookOf(root, !scope && !modal), { frame, clipped: false, cut: false, grid: isRows ? 'table' : '', depth: 0 });

@@ -10,7 +10,7 @@ export const shadowRoots = new Set();
 // A form's fields shadow its own properties by name, in every world, so a form is read through its prototype.
 /** @type {(form: HTMLFormElement, name: string) => any} */
 const unshadowed = (form, name) => Reflect.get(HTMLElement.prototype, name, form);
-const { getAttribute } = Element.prototype;
+const { getAttribute, matches, closest: closestMatch } = Element.prototype;
 
 /** @type {(node: Node) => ChildNode | null} */
 export const firstChild = (node) => (node instanceof HTMLFormElement ? unshadowed(node, 'firstChild') : node.firstChild);
@@ -20,6 +20,15 @@ export const nextSibling = (node) => (node instanceof HTMLFormElement ? unshadow
 
 /** @type {(el: Element, name: string) => string | null} */
 export const attr = (el, name) => getAttribute.call(el, name);
+
+/** @type {(el: Element, selector: string) => boolean} */
+export const selects = (el, selector) => matches.call(el, selector);
+
+/** The nearest match at or above an element, within its own tree. @type {(el: Element, selector: string) => Element | null} */
+export const around = (el, selector) => closestMatch.call(el, selector);
+
+/** @type {(el: Element) => Element[]} */
+export const childElements = (el) => [...(el instanceof HTMLFormElement ? unshadowed(el, 'children') : el.children)];
 
 /** @type {(el: Element) => ShadowRoot | undefined} */
 export function shadowOf(el) {

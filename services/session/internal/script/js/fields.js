@@ -1,6 +1,6 @@
 // Text fields, editors and native pickers: getting them ready for input, and reading back what they took.
 import { amountOf } from './amounts.js';
-import { closest, focused, holds, queryAll } from './dom.js';
+import { closest, focused, holds, queryAll, selects } from './dom.js';
 import { cite, fold, Refusal } from './markup.js';
 import { CHECKABLE, FIELDS, isEditor, roleOf } from './roles.js';
 import { checkedOf, isNativeField, isReadOnly, isSecret, PICKED, shownValue } from './states.js';
@@ -41,7 +41,7 @@ export function requireWritable(el) {
 
 /** Whether typing in the field is likely to bring suggestions. @type {(el: Element) => boolean} */
 export const suggests = (el) =>
-  /combobox|searchbox/.test(roleOf(el)) || el.matches('[aria-autocomplete],[aria-controls],[aria-haspopup],[autocomplete=off]');
+  /combobox|searchbox/.test(roleOf(el)) || selects(el, '[aria-autocomplete],[aria-controls],[aria-haspopup],[autocomplete=off]');
 
 /** @type {(el: Element) => void} */
 export function focus(el) {

@@ -1,6 +1,6 @@
 // The route and the headings that a control stands under. When "Bob" takes the place of "Alice", the Delete button
 // reads as before and deletes someone else.
-import { attr } from './dom.js';
+import { around, attr } from './dom.js';
 import { fold, squash } from './markup.js';
 import { changed, isUnchangedSince } from './watch.js';
 
@@ -71,7 +71,7 @@ export function readOutline() {
     const level = Number(/^h?([1-6])$/.exec(attr(el, 'aria-level') ?? el.localName)?.[1] ?? 2);
     let up = now.at(-1);
     while (up && up.level >= level) up = up.up;
-    now.push({ el, level, title, section: el.closest(level === 1 ? PAGES : SECTIONS), up });
+    now.push({ el, level, title, section: around(el, level === 1 ? PAGES : SECTIONS), up });
   }
   [outline, readAt] = [now, changed.count];
   return route?.since === since || now.some(({ title }) => title.since === since);
@@ -80,8 +80,7 @@ export function readOutline() {
 /** Whether a control does the same whatever the page shows: it only leads somewhere, or lies around every page.
  * @type {(el: Element, role: string) => boolean} */
 export const isUntitled = (el, role) =>
-  (role === 'link' && !/^(?:#?$|#!$|javascript:)/i.test(attr(el, 'href') ?? '')) ||
-  Element.prototype.closest.call(el, AROUND_EVERY_PAGE) !== null;
+  (role === 'link' && !/^(?:#?$|#!$|javascript:)/i.test(attr(el, 'href') ?? '')) || around(el, AROUND_EVERY_PAGE) !== null;
 
 /** The titles over a control. Where there is none now, as while a record loads, the earlier one stands.
  * One in a row is known by that, whatever the route. @type {(control: Element, inRow: boolean, earlier?: Titles) => Titles} */

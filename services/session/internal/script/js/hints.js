@@ -1,5 +1,5 @@
 // What the markup does not show: event listeners, closed shadow roots, and which frame an iframe shows.
-import { attr, closedRoots, isOwnLayer, parentOf } from './dom.js';
+import { attr, closedRoots, isOwnLayer, parentOf, selects } from './dom.js';
 import { askPage } from './hooks-client.js';
 import { LISTENED } from './hooks-protocol.js';
 import { changed, markSubtree, observe } from './watch.js';
@@ -61,7 +61,7 @@ const HANDLERS = Object.keys(LISTENED)
 
 /** Finds the listeners that are written as attributes. @type {(part: Document | ShadowRoot | Element) => void} */
 export function scanHandlers(part) {
-  for (const el of [...part.querySelectorAll(HANDLERS), ...(part instanceof Element && part.matches(HANDLERS) ? [part] : [])]) {
+  for (const el of [...part.querySelectorAll(HANDLERS), ...(part instanceof Element && selects(part, HANDLERS) ? [part] : [])]) {
     for (const type in LISTENED) if (attr(el, `on${type}`) !== null) noteListener(el, LISTENED[type]);
   }
 }

@@ -1,6 +1,6 @@
 // Facts about one element.
 import { boxesOf, surfaceOf } from './aim.js';
-import { attr } from './dom.js';
+import { attr, selects } from './dom.js';
 import { fieldOf, readField } from './fields.js';
 import { Refusal } from './markup.js';
 import { FIELDS, roleOf } from './roles.js';
@@ -10,9 +10,10 @@ import { held, isShown, mention } from './targets.js';
 /** @type {(el: Element) => string} */
 function htmlOf(el) {
   // Frameworks copy what is typed into the value attribute. The copy is made where nothing loads or runs.
-  if (!el.matches('[type=password],:has([type=password])')) return el.outerHTML;
+  if (!selects(el, '[type=password],:has([type=password])')) return el.outerHTML;
   const copy = document.implementation.createHTMLDocument().importNode(el, true);
-  for (const field of [copy, ...copy.querySelectorAll('*')]) if (field.matches('[type=password][value]')) field.setAttribute('value', MASK);
+  for (const field of [copy, ...copy.querySelectorAll('*')])
+    if (selects(field, '[type=password][value]')) field.setAttribute('value', MASK);
   return copy.outerHTML;
 }
 

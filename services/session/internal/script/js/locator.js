@@ -1,5 +1,5 @@
 // How to find an element again in another document, for a session's journal. The shape is that of Locator in package ops.
-import { attr } from './dom.js';
+import { attr, selects } from './dom.js';
 import { nameOf } from './names.js';
 import { entryOf, hasTwin } from './refs.js';
 import { isSecret } from './states.js';
@@ -49,7 +49,7 @@ function kindOf(el) {
   if (isSecret(el) || KEPT_SECRET.test(attr(el, 'autocomplete') ?? '') || attr(el, 'maxlength') === '1') return 'secret';
   return el instanceof HTMLSelectElement
     ? 'select'
-    : el.matches('[type=checkbox],[type=radio],[role=checkbox],[role=switch]')
+    : selects(el, '[type=checkbox],[type=radio],[role=checkbox],[role=switch]')
       ? 'check'
       : '';
 }

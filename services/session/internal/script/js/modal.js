@@ -1,5 +1,5 @@
 // A modal dialog hides the page behind it.
-import { closest, elementAt, holds, queryAll } from './dom.js';
+import { childElements, closest, elementAt, holds, queryAll, selects } from './dom.js';
 import { isVisible } from './visibility.js';
 import { watchedElements } from './watch.js';
 
@@ -36,7 +36,7 @@ export function openModal() {
 
 /** A native modal's backdrop only dims a message, but no hit test finds it there. @type {(el: Element) => boolean} */
 const isToast = (el) =>
-  el.matches('[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]') &&
+  selects(el, '[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]') &&
   closest(
     el,
     (at) =>
@@ -54,7 +54,7 @@ export function layersOf(modal) {
     if (holds(el, modal) || layers.some((layer) => holds(layer, el) || holds(el, layer))) return;
     const { width, height } = el.getBoundingClientRect();
     if (isOnTop(el) || isToast(el)) layers.push(el);
-    else if ((!width || !height) && depth) for (const child of el.children) consider(child, depth - 1);
+    else if ((!width || !height) && depth) for (const child of childElements(el)) consider(child, depth - 1);
   };
   for (const el of queryAll(POPUPS)) consider(el, 3);
   for (const el of watchedElements()) if (el.isConnected && /fixed|absolute/.test(getComputedStyle(el).position)) consider(el, 0);

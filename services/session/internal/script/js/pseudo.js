@@ -1,6 +1,6 @@
 // Text that style sheets draw with ::before and ::after. Asking every element for it would double the time
 // of a snapshot, so only the elements that some rule with content selects are asked.
-import { attr } from './dom.js';
+import { attr, selects } from './dom.js';
 import { anyOf, digestsOf } from './sheets.js';
 
 /** @type {WeakSet<Element>} */
@@ -14,7 +14,7 @@ export function scanDecorated(part) {
   const selectors = digests.flatMap((digest) => digest?.decorating ?? []);
   if (!selectors.length) return;
   for (const el of part.querySelectorAll(anyOf(selectors))) decorated.add(el);
-  if (part instanceof Element && part.matches(anyOf(selectors))) decorated.add(part);
+  if (part instanceof Element && selects(part, anyOf(selectors))) decorated.add(part);
 }
 
 export function forgetDecorated() {

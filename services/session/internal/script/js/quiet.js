@@ -1,6 +1,6 @@
 // Waits for the work that an action has started, and for no other.
 import { remainingMs, runningAnimations } from './animations.js';
-import { queryAll, shadowRoots } from './dom.js';
+import { queryAll, selects, shadowRoots } from './dom.js';
 import { askPage } from './hooks-client.js';
 import { cite, quote, shorten, squash } from './markup.js';
 import { nameOf } from './names.js';
@@ -71,7 +71,7 @@ export function endAction() {
 export function blockedSubmit() {
   // Scripts ask for validity without submitting; the browser then shows nothing.
   const shown = invalid.size ? queryAll(':user-invalid') : [];
-  const lines = [...invalid].filter((el) => shown.includes(el) || el.matches(':focus')).slice(0, 8);
+  const lines = [...invalid].filter((el) => shown.includes(el) || selects(el, ':focus')).slice(0, 8);
   return lines
     .map((el) => {
       const entry = entryOf(el);

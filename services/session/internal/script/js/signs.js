@@ -1,6 +1,6 @@
 // What a page is made of, as far as that tells whether it is a wall. Package walls, in Go, judges.
 // It reads the walk's result, and stops as soon as the page proves to have content of its own.
-import { attr, closest } from './dom.js';
+import { around, attr, closest, selects } from './dom.js';
 import { Kind, Place } from './lines.js';
 import { pageIsBlocked } from './modal.js';
 import { isSecret } from './states.js';
@@ -120,8 +120,8 @@ function isSizable(el) {
 /** A score's badge, its legal notice and a button that it is bound to are no puzzle. @type {(el: Element) => boolean} */
 const isWidget = (el) =>
   !(el instanceof HTMLFormElement) &&
-  !el.closest('.grecaptcha-badge,[data-size=invisible],a,p,h1,h2,h3,h4,pre,code') &&
-  !el.matches('html,body,main,article,button,input') &&
+  !around(el, '.grecaptcha-badge,[data-size=invisible],a,p,h1,h2,h3,h4,pre,code') &&
+  !selects(el, 'html,body,main,article,button,input') &&
   !el.querySelector('.grecaptcha-badge,[src*="size=invisible"]') &&
   (!el.textContent?.trim() || el.querySelector('iframe,canvas,img,input,button,[role]') !== null) &&
   isSizable(el);

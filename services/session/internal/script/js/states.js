@@ -1,5 +1,5 @@
 // The states and the value of a control.
-import { attr, closest, queryAll, referenced, textNodes } from './dom.js';
+import { attr, closest, queryAll, referenced, selects, textNodes } from './dom.js';
 import { doubt } from './doubt.js';
 import { fold, quote, quoteValue, shorten, squash } from './markup.js';
 import { CHECKABLE, FIELDS, isEditor } from './roles.js';
@@ -36,7 +36,7 @@ export function isSecret(el) {
 }
 
 /** @type {(el: Element) => boolean} */
-export const isDisabled = (el) => el.matches(':disabled') || closest(el, (at) => attr(at, 'aria-disabled') === 'true') !== null;
+export const isDisabled = (el) => selects(el, ':disabled') || closest(el, (at) => attr(at, 'aria-disabled') === 'true') !== null;
 
 /** @type {(el: Element) => boolean} */
 export const isReadOnly = (el) => (isNativeField(el) && el.readOnly) || attr(el, 'aria-readonly') === 'true';

@@ -1,7 +1,7 @@
 // The page's part in each action. Go sends the real input between these steps.
 import { aim, FRAMED, reveal, surfaceOf } from './aim.js';
 import { chooseNative, findOption, missingOption, noteClosedState, shows } from './choices.js';
-import { attr, focused, holds, queryAll, shadowOf } from './dom.js';
+import { attr, focused, holds, queryAll, selects, shadowOf } from './dom.js';
 import {
   announceChange,
   fieldOf,
@@ -158,7 +158,7 @@ export const steps = {
     if (el instanceof HTMLInputElement && el.list) throw wrong(el, 'takes any text, and only suggests its options', 'use fill');
     if (
       kindOf(el) !== 'choice' &&
-      !el.matches('[aria-haspopup],[aria-expanded],[role=combobox],[role=tree],[aria-autocomplete],[autocomplete=off]') &&
+      !selects(el, '[aria-haspopup],[aria-expanded],[role=combobox],[role=tree],[aria-autocomplete],[autocomplete=off]') &&
       entryOf(el)?.role !== 'clickable'
     ) {
       throw wrong(el, 'is not a list to choose from', 'click it, and then the option that appears');

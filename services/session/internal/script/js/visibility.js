@@ -1,6 +1,6 @@
 // Whether a person can see an element or its text.
 import { colourOf, isClear } from '../../../../internal/bundle/colours.js';
-import { closest, parentOf, rectsOf } from './dom.js';
+import { childElements, closest, parentOf, rectsOf, selects } from './dom.js';
 import { doubt } from './doubt.js';
 import { isBehindAncestor } from './stacking.js';
 
@@ -107,7 +107,7 @@ function clipsAll(clipPath) {
 export function isCollapsed(el, style, rect, position) {
   if ((rect.width < 1 || rect.height < 1) && el instanceof HTMLElement && el.offsetWidth > 1 && el.offsetHeight > 1) return true;
   if (position === 'static') return false;
-  if (style.zIndex.startsWith('-') && !el.matches('input,select,textarea') && isBehindAncestor(el, rect)) return true;
+  if (style.zIndex.startsWith('-') && !selects(el, 'input,select,textarea') && isBehindAncestor(el, rect)) return true;
   if (position !== 'absolute' && position !== 'fixed') return false;
   const [top, right, bottom, left] = (style.clip.match(/-?[\d.]+|auto/g) ?? []).map(Number);
   return right - left <= 1 || bottom - top <= 1;
@@ -142,7 +142,7 @@ export function placed(el, position, frame) {
   if (position === 'absolute') return frame.clip === frame.absoluteClip ? frame : { ...frame, clip: frame.absoluteClip };
   if (position !== 'fixed') return frame;
   // Under a transform, a fixed element scrolls and is clipped like an absolute one.
-  const anchored = !el.matches(':modal,:popover-open') && closest(parentOf(el), (at) => getComputedStyle(at).transform !== 'none');
+  const anchored = !selects(el, ':modal,:popover-open') && closest(parentOf(el), (at) => getComputedStyle(at).transform !== 'none');
   if (anchored) return { ...frame, clip: frame.absoluteClip };
   const screen = screenBox();
   return { clip: screen, absoluteClip: screen, view: screen };
@@ -188,7 +188,7 @@ export function inside(el, style, rect, position, frame) {
 export function frameAround(el) {
   const up = parentOf(el);
   if (!up) return pageFrame();
-  const outer = el.matches(':modal,:popover-open') ? pageFrame() : frameAround(up);
+  const outer = selects(el, ':modal,:popover-open') ? pageFrame() : frameAround(up);
   const style = getComputedStyle(up);
   if (!outer || style.display === 'contents') return outer;
   if (isBlanked(up, style)) return null;
@@ -245,7 +245,7 @@ export function mayHavePictureBehind(el) {
       return true;
     if (['::before', '::after'].some((pseudo) => getComputedStyle(/** @type {Element} */ (at), pseudo).content !== 'none')) return true;
     const overlaps = (/** @type {Element} */ other) => other !== from && coversSomeOf(other, rect);
-    if (from && at.childElementCount < 200 && getComputedStyle(from).display !== 'inline' && [...at.children].some(overlaps)) return true;
+    if (from && at.childElementCount < 200 && getComputedStyle(from).display !== 'inline' && childElements(at).some(overlaps)) return true;
     if (colourOf(style.backgroundColor)[3] === 1) break;
   }
   return false;
@@ -279,8 +279,8 @@ function liesOverDrawing(el) {
   )
     return false;
   const rect = el.getBoundingClientRect();
-  return [...(el.parentElement?.children ?? [])].some(
+  return (el.parentElement ? childElements(el.parentElement) : []).some(
     (other) =>
-      other !== el && !other.matches('input,label,br') && other.getClientRects().length && reaches(other.getBoundingClientRect(), rect),
+      other !== el && !selects(other, 'input,label,br') && other.getClientRects().length && reaches(other.getBoundingClientRect(), rect),
   );
 }
