@@ -194,6 +194,24 @@ func TestARIAWidgets(t *testing.T) {
 	p.Has(p.Fail("no_match", "select", p.ref(`combobox "Size"`), "Huge"), `"Small", "Large"`)
 }
 
+// A form's fields shadow its properties, so each gets the name of some element's property that is a plain word.
+func TestAFormsFieldsMayHaveAnyPlainName(t *testing.T) {
+	p := open(t, `<h1>Forms</h1><script>
+		const kinds = Object.getOwnPropertyNames(window).filter(name => /^(HTML\w*Element|Element|Node)$/.test(name));
+		const names = new Set(kinds.flatMap(kind => Object.getOwnPropertyNames(window[kind].prototype)).filter(name => /^(?!on)[a-z]+$/.test(name)));
+		const fields = [...names].map(name => '<input type="hidden" name="' + name + '">').join('');
+		['', 'hidden', 'style="position:fixed;right:0"', 'style="overflow:auto;height:30px"', 'style="cursor:pointer" tabindex="0"', 'role="dialog"', 'role="status"', 'role="row"'].forEach((given, i) =>
+			document.write('<form onsubmit="return false" ' + given + '>' + fields + '<h2>Part</h2><input aria-label="Field ' + i + '" required><button>Send ' + i + '</button></form>'))</script>`)
+	for _, i := range []string{"0", "2", "3", "4", "5", "6", "7"} {
+		p.Has(p.Run("click", "role=button:Send "+i), "submit blocked")
+		p.Has(p.Run("fill", "role=textbox:Field "+i, "x"), `value="x"`)
+	}
+	p.Run("eval", "document.querySelectorAll('form').forEach(form => form.setAttribute('class', 'done'))")
+	p.Has(p.again()+p.Run("read", "--full-page")+p.Run("find", "Send"), "Send 7")
+	p.Run("screenshot", "--labels")
+	p.Run("scroll", "--dy", "100")
+}
+
 func TestKeysReachAWidgetThatItsOwnControlsFill(t *testing.T) {
 	p := open(t, `<div role="slider" id="s" tabindex="0" aria-valuenow="0" style="display:flex;width:200px" onkeydown="ariaValueNow++"><button>1</button><button>2</button></div>
 		<style>button { all: unset; width: 100px; height: 40px } body { height: 500px }</style>`)
