@@ -26,7 +26,8 @@ func TestAClickLandsOnItsTarget(t *testing.T) {
 		"ARIA-disabled by blur":     {`<input autofocus onblur="b.ariaDisabled = true; setTimeout(() => b.ariaDisabled = null, 500)"><button id="b" onclick="ariaDisabled || say('hit')">Go</button>`, `button "Go"`},
 		"acts on the release":       {`<div onpointerdown="innerHTML += ''" onpointerup="say('hit')"><button>Go</button></div>`, `button "Go"`},
 		"disables itself":           {`<input autofocus><button onmousedown="say('hit'); disabled = true">Go</button>`, `button "Go"`},
-		"suggestion":                {`<input autofocus onblur="l.remove()"><div id="l" role="option" onmousedown="say('hit')">Go</div>`, `option "Go"`},
+		"suggestion":                {`<input id="f" autofocus onblur="l.remove()"><button id="l" onmousedown="f.value = 'Go'; say('hit')">Go</button>`, `button "Go"`},
+		"cell that opens an editor": {`<input autofocus><div role="gridcell" tabindex="0" style="width:99px" onfocus="say('hit'); innerHTML = '<input style=width:99px>'">Go</div>`, `gridcell "Go"`},
 		"field that opens a search": {`<input autofocus><input aria-label="Go" onfocus="say('hit'); v.hidden = false"><p id="v" hidden style="position:fixed;inset:0;margin:0">`, `textbox "Go"`},
 		"gone with the press":       {`<button onmousedown="say('hit'); this.remove()">Go</button><button` + miss + `>Stop</button>`, `button "Go"`},
 		"opens with the press":      {`<div id="d"><button onmousedown="say('hit'); d.innerHTML += '<p style=position:fixed;inset:0;margin:0>'">Go</button></div>`, `button "Go"`},
@@ -80,6 +81,9 @@ func TestAButtonThatThePressDisablesIsNotClicked(t *testing.T) {
 	p.Run("eval", `b.disabled = false; f.onblur = () => b.outerHTML = b.outerHTML.replace('Go', 'Pay 20')`)
 	p.Run("fill", "css=#f", "y")
 	p.Has(p.Fail("no_effect, partly done", "click", "css=#b"), "got no click", `button "Pay 20"`)
+	p.Run("eval", `b.role = 'menuitem'; f.onblur = () => b.hidden = true`)
+	p.Run("fill", "css=#f", "z")
+	p.Fail("no_effect, partly done", "click", "css=#b")
 	p.Is("said.length", "0")
 }
 

@@ -83,6 +83,7 @@ func TestAnAmountIsReadAsThePageWritesIt(t *testing.T) {
 	}{
 		{"en", "1234.5", "$1,234.50", true}, {"en", "1234", "1,234", true}, {"de", "1234", "1.234", true}, {"", "1234", "1.234,00", true},
 		{"", "12,5", "12,50 €", true}, {"no such", "1234", "1,234", true}, {"", "12", "12 kg", true}, {"", "-5", "-5.00", true}, {"", "100000", "1,00,000", true},
+		{"", "AB1234", "AB-1234", true}, {"", "30", "30 days", true}, {"", "10.0.0.1", "10001", false}, {"", "1.2.3", "123", false},
 		{"", "555.123.4567", "5551234567", true}, {"", "0,125", "0.125", true},
 		{"", "1234", "12,34 €", false}, {"en", "1234", "1.234", false}, {"de", "1234", "1,234", false}, {"", "12,50", "1,250", false},
 		{"", "1,5", "$15.00", false}, {"", "1/2", "12", false}, {"", "10-20", "1020", false}, {"", "12 kg", "12 lb", false}, {"", "-5", "5.00", false},
@@ -147,6 +148,9 @@ func TestSelectIsNotFooledByText(t *testing.T) {
 		<ul role="listbox" id="l" hidden onclick="a.textContent = event.target.textContent; hidden = true"><li role="option">Express</ul>
 		<ul role="listbox" id="m" hidden onclick="hidden = true"><li role="option">Pro</ul><ul role="listbox" id="n" hidden><li role="option">Oslo</ul>`)
 	p.Has(p.Run("select", "css=#a", "Express"), `value="Express"`)
+	p.Run("eval", `document.head.append(Object.assign(document.createElement('style'), {textContent: '#l li::after { content: " Press to select" }'})); a.textContent = 'Standard'`)
+	p.again()
+	p.Has(p.Run("select", "css=#a", "Express"), `value="Express"`)
 	p.Fail("no_effect", "select", "css=#b", "Pro")
 	p.Fail("no_effect", "select", "css=#c", "Oslo")
 }
@@ -199,15 +203,16 @@ func TestAFormsFieldsMayHaveAnyPlainName(t *testing.T) {
 	p := open(t, `<h1>Forms</h1><script>
 		const kinds = Object.getOwnPropertyNames(window).filter(name => /^(HTML\w*Element|Element|Node)$/.test(name));
 		const names = new Set(kinds.flatMap(kind => Object.getOwnPropertyNames(window[kind].prototype)).filter(name => /^(?!on)[a-z]+$/.test(name)));
-		const fields = [...names].map(name => '<input type="hidden" name="' + name + '">').join('');
+		const fields = [...names, 'textContent', 'innerText', 'innerHTML', 'className', 'tagName', 'nodeName'].map(name => '<input type="hidden" name="' + name + '">').join('');
 		['', 'hidden', 'style="position:fixed;right:0"', 'style="overflow:auto;height:30px"', 'style="cursor:pointer" tabindex="0"', 'role="dialog"', 'role="status"', 'role="row"'].forEach((given, i) =>
-			document.write('<form onsubmit="return false" ' + given + '>' + fields + '<h2>Part</h2><input aria-label="Field ' + i + '" required><button>Send ' + i + '</button></form>'))</script>`)
+			document.write('<form onsubmit="return false" ' + given + '>' + fields + '<h2>Part</h2><input aria-label="Field ' + i + '" required><button>Send ' + i + '</button></form><button>Z</button>'))</script>`)
 	for _, i := range []string{"0", "2", "3", "4", "5", "6", "7"} {
 		p.Has(p.Run("click", "role=button:Send "+i), "submit blocked")
 		p.Has(p.Run("fill", "role=textbox:Field "+i, "x"), `value="x"`)
 	}
 	p.Run("eval", "document.querySelectorAll('form').forEach(form => form.setAttribute('class', 'done'))")
 	p.Has(p.again()+p.Run("read", "--full-page")+p.Run("find", "Send"), "Send 7")
+	p.Has(p.Run("dom-text", "css=form:first-of-type"), "Send 0")
 	p.Run("screenshot", "--labels")
 	p.Run("scroll", "--dy", "100")
 }

@@ -124,11 +124,12 @@ func TestARefEndsWithItsRecord(t *testing.T) {
 		{html: `<section><h1>Alice</h1></section><section><h2>Danger</h2>` + button + `</section>`},
 		{html: `<h5>Alice</h5><p><a href="#">Delete</a></p>`},
 		{html: `<h2>Invoice: 1041</h2>` + button},
+		{html: `<h2>Order 41</h2>` + button},
 		{html: `<h2>Report</h2>` + button},
 		{html: `<h2>Alice</h2>` + button, command: "select css=#s B"},
 	} {
 		p.Run("eval", "m.innerHTML = `"+c.html+"`; next.onclick = () => { if ('"+c.route+"') history.pushState(0, '', '"+c.route+`');
-			m.innerHTML = m.innerHTML.replace('Alice', 'Bob').replace('1041', '1042').replace('Report', 'Report copy') }`)
+			m.innerHTML = m.innerHTML.replace('Alice', 'Bob').replace('41', '42').replace('Report', 'Report copy') }`)
 		old := p.Ref(p.again(), map[bool]string{true: "button", false: "link"}[strings.Contains(c.html, button)]+` "Delete"`)
 		p.Run(strings.Fields(cmp.Or(c.command, "click css=#next"))...)
 		p.Fail("stale_ref]", "click", old)
@@ -144,7 +145,7 @@ func TestARefEndsWithItsRecord(t *testing.T) {
 	p.Fail("stale_ref]", "click", early)
 
 	kept := p.Ref(p.again(), `button "Delete"`)
-	for _, script := range []string{"history.replaceState(0, '', '/map/@1,2')", "location.hash = 'notes'"} {
+	for _, script := range []string{"history.replaceState(0, '', '/map/@1,2')", "location.hash = 'notes'", "history.pushState(0, '', '?page=2&valid=true')"} {
 		p.Run("eval", script)
 		p.again()
 	}
@@ -156,14 +157,15 @@ func TestARefOutlastsAHeadingThatNamesTheSameThing(t *testing.T) {
 		<section><h2 id="found">All</h2><input aria-label="Search" oninput="found.textContent = 'Results for ' + value; history.replaceState(0, '', '?q=' + value)"><button>Sort</button></section>
 		<section><h2 id="slide">Fast</h2><button onclick="slide.textContent = 'Cheap'">Skip</button><button>Join</button></section>
 		<section><h2 id="left">1 item left</h2><button onclick="left.textContent = '2 items left'">More</button><button>Export</button></section>
+		<section><h2 id="sum">Showing 1 result, total $10.00</h2><button onclick="sum.textContent = 'Showing 20 results, total $1,200.00'">Double</button><button>Order</button></section>
 		<section><h2>Profile</h2><button onclick="this.insertAdjacentHTML('beforebegin', '<h2>There is a problem</h2>')">Save</button><button>Cancel</button></section>
 		<section><h2 id="step">Address</h2><button onclick="step.textContent = step.textContent === 'Address' ? 'Payment' : 'Done'">Continue</button></section>`)
 	p.Run("eval", "slide.textContent = 'Safe'")
-	for _, name := range []string{"Add", "More", "Skip", "Save", "Continue", "Continue"} {
+	for _, name := range []string{"Add", "More", "Double", "Skip", "Save", "Continue", "Continue"} {
 		p.Lacks(p.Run("click", p.ref(`button "`+name+`"`)), "replaces")
 	}
 	p.Run("fill", p.ref(`textbox "Search"`), "mug")
-	for _, name := range []string{"Pay", "Export", "Sort", "Join", "Cancel"} {
+	for _, name := range []string{"Pay", "Export", "Order", "Sort", "Join", "Cancel"} {
 		p.Run("hover", p.ref(`button "`+name+`"`))
 	}
 }

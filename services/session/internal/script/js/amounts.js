@@ -14,7 +14,7 @@ function decimalMark() {
 /** The number in a text that is one, and the letters of its unit. @type {(text: string) => {number: number, unit: string} | null} */
 export function amountOf(text) {
   const [, before, sign, figures, after] = text.trim().match(AMOUNT) ?? [];
-  if (!figures) return null;
+  if (!figures || /\p{L}-/u.test(before + sign)) return null; // AB-1234 is a code
   const marks = figures.match(/[.,]/g) ?? [];
   const last = marks.at(-1) ?? '';
   const groups = marks.length === 1 ? /^[1-9]\d{0,2}[.,]\d{3}$/.test(figures) && last !== decimalMark() : marks[0] === last;

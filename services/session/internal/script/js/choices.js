@@ -133,7 +133,8 @@ export function findOption(el, wish, seek) {
   if (found.length)
     return {
       option: found[0],
-      label: labelOf(found[0]),
+      // Its name may hold a hint that its style draws, which the chosen value will not.
+      label: fold(shownText(found[0])) === fold(wish.text) ? shownText(found[0]) : labelOf(found[0]),
       open: true,
       chosen: isChosen(found[0]) && (roleOf(el) !== 'combobox' || shows(el, labelOf(found[0]))),
     };

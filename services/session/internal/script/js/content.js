@@ -1,5 +1,5 @@
 // What a person can see, as plain HTML: one tree across shadow roots, with no styles and with fields as their values.
-import { attr, childrenOf, selects, shadowOf, UNDRAWN } from './dom.js';
+import { allText, attr, childrenOf, selects, shadowOf, UNDRAWN } from './dom.js';
 import { frameIds } from './hints.js';
 import { lookOf, ownLook } from './looks.js';
 import { layersOf, openModal } from './modal.js';
@@ -97,7 +97,7 @@ class Copy {
     const own = placed(el, position, outer.frame);
     const clips = display !== 'inline' && look.clips;
     const frame = clips ? inside(el, style, rect, position, own) : unclipped(position, own);
-    this.virtual ||= clips && /auto|scroll/.test(look.overflow) && isVirtual(el, el.textContent?.length ?? 0);
+    this.virtual ||= clips && /auto|scroll/.test(look.overflow) && isVirtual(el, allText(el).length);
     return {
       ...outer,
       frame,

@@ -1,6 +1,6 @@
 // What tells a control from its twins: the text of its row, item or paragraph.
 // It is read from the markup, not from what is drawn, so that hovering does not change it.
-import { attr, childrenOf, parentOf, UNDRAWN } from './dom.js';
+import { allText, attr, childrenOf, parentOf, UNDRAWN } from './dom.js';
 import { squash } from './markup.js';
 import { isSecret } from './states.js';
 
@@ -114,13 +114,12 @@ function textBetweenTwins(el) {
   const sides = /** @type {const} */ (['previousSibling', 'nextSibling']).map((step) => {
     let text = '';
     for (let node = el[step], count = 0; node && count < 16; node = node[step], count++) {
-      if (node.nodeName === el.nodeName && node.textContent === el.textContent && ++twins) break;
-      if (node instanceof Text || (node instanceof Element && !SKIPPED.has(node.localName)))
-        text += ` ${node.textContent?.slice(0, LONGEST)}`;
+      if (node.nodeName === el.nodeName && allText(node) === allText(el) && ++twins) break;
+      if (node instanceof Text || (node instanceof Element && !SKIPPED.has(node.localName))) text += ` ${allText(node).slice(0, LONGEST)}`;
     }
     return squash(text);
   });
-  if (!twins || !el.textContent) return '';
+  if (!twins || !allText(el)) return '';
   if (el.parentElement) rows.add(el.parentElement);
   return sides.join(' … ').trim().slice(0, LONGEST).replace(/^…$/, '');
 }

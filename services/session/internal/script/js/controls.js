@@ -1,5 +1,5 @@
 // The lines of controls, and the signs by which an element without a role is one.
-import { attr, childrenOf, parentOf, shadowOf } from './dom.js';
+import { allText, attr, childrenOf, parentOf, shadowOf } from './dom.js';
 import { doubt } from './doubt.js';
 import { aboveListeners, droppable, listening, pressable } from './hints.js';
 import { guessName, isTitledIcon } from './icons.js';
@@ -61,7 +61,7 @@ function isList(el) {
   return (
     (items.length > 2 || items[0].attributes.length > 0) &&
     getComputedStyle(items[0]).display !== 'inline' &&
-    Boolean(items[0].textContent?.trim())
+    Boolean(allText(items[0]).trim())
   );
 }
 
@@ -93,7 +93,7 @@ export function writeInline({ writer }, el, look, role, scope) {
     return true;
   }
   // A link whose only content is text that cannot be read is not there for a person, unless a picture stands in.
-  const unread = !el.firstElementChild && el.textContent && (!look.isLegible(el) || (look.indented && isIndentedAway(el)));
+  const unread = !el.firstElementChild && allText(el) && (!look.isLegible(el) || (look.indented && isIndentedAway(el)));
   if (unread && look.style.backgroundImage === 'none' && !mayBeDecorated(el, true)) return true;
   const { name, isContent } = nameOf(el, role, look.casing);
   if (holdsControls(el) || (!isContent && !isNamedBy(name, shownText(el)))) return false;

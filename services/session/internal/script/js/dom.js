@@ -27,6 +27,12 @@ export const selects = (el, selector) => matches.call(el, selector);
 /** The nearest match at or above an element, within its own tree. @type {(el: Element, selector: string) => Element | null} */
 export const around = (el, selector) => closestMatch.call(el, selector);
 
+/** @type {(node: Node) => string} */
+export const allText = (node) => (node instanceof HTMLFormElement ? unshadowed(node, 'textContent') : node.textContent) ?? '';
+
+/** @type {(el: HTMLElement) => string} */
+export const drawnText = (el) => (el instanceof HTMLFormElement ? unshadowed(el, 'innerText') : el.innerText);
+
 /** @type {(el: Element) => Element[]} */
 export const childElements = (el) => [...(el instanceof HTMLFormElement ? unshadowed(el, 'children') : el.children)];
 

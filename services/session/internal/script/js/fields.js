@@ -105,16 +105,17 @@ export const readField = (el) => (isNativeField(el) ? el.value : shownValue(el, 
 
 const IN_PARTS = /^\d{1,4} ?[/:] ?\d{1,4}(?!\d)|^\d{1,4}([.-])\d\d?\1\d{1,4}(?![\d.-])|^\d{1,3}(?:\.\d{1,3}){3}$/;
 
-/** A phone's or a card's marks mean nothing, unlike those in 1/2 and 10-20. @type {(text: string) => boolean} */
-const isLongNumber = (text) => /^[\d\s()+./-]+$/.test(text) && (text.replace(/\D/g, '').length > 4 || !/\d[/-]\d/.test(text));
+/** A phone's or a card's marks mean nothing, unlike those in 1/2, 10-20 and 10.0.0.1. @type {(text: string) => boolean} */
+const isLongNumber = (text) =>
+  /^[\d\s()+./-]+$/.test(text) && (text.replace(/\D/g, '').length > 4 || !/\d[./-]\d/.test(text)) && !/\.\d\./.test(text);
 
 /** Whether the field shows the text, give or take the way in which the page formats it. @type {(value: string, text: string) => boolean} */
 export function agrees(value, text) {
   if (fold(value) === fold(text)) return true;
   const [shown, given] = [amountOf(value), amountOf(text)];
-  // 1234 and 12.34 have the same digits, so amounts are compared as amounts. The page may add a short unit.
+  // 1234 and 12.34 have the same digits, so amounts are compared as amounts. The page may add a unit.
   if (shown && given && (/[.,-]/.test(value + text) || shown.unit !== given.unit))
-    return shown.number === given.number && (given.unit ? shown.unit === given.unit : shown.unit.length <= 3);
+    return shown.number === given.number && (given.unit ? shown.unit === given.unit : !/\p{L}\s+\p{L}/u.test(value));
   // So do 1/1/2031 and 11/20/31, so dates, times and network addresses are compared part by part.
   const [shownParts, givenParts] = [value, text].map((of) => of.match(/\d+/g)?.map(Number) ?? []);
   if (shownParts.length > 1 && givenParts.length > 1 && [value, text].some((of) => IN_PARTS.test(of.trim())))

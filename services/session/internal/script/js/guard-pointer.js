@@ -1,18 +1,23 @@
 // Judges the pointer's input for the guard.
 import { pointer, reachesTarget } from './aim.js';
 import { contextOf, forgetRows } from './context.js';
-import { closest, elementAt } from './dom.js';
-import { kindOf } from './fields.js';
+import { allText, closest, elementAt, focused, holds } from './dom.js';
+import { kindOf, readField } from './fields.js';
 import { cancel, stand, verdict } from './guard.js';
 import { isDisabled } from './states.js';
-import { changed, flushMutations } from './watch.js';
+import { changed, flushMutations, isUnchangedSince } from './watch.js';
 
 const PRESSES = new Set(['pointerdown', 'mousedown']);
 
 /** @type {(el: Element) => string} */
 function meaningOf(el) {
   forgetRows();
-  return `${el.textContent?.slice(0, 300)}\n${contextOf(el, '').text}`.replace(/\d+(?::\d+|\s?m?s\b)+/g, '');
+  return `${allText(el).slice(0, 300)}\n${contextOf(el, '').text}`.replace(/\d+(?::\d+|\s?m?s\b)+/g, '');
+}
+
+function valueAtFocus() {
+  const active = focused();
+  return active && kindOf(active) === 'text' ? readField(active) : '';
 }
 
 /** @type {(el: Element) => string} */
@@ -36,10 +41,12 @@ export function guardPointer(el, surface, { hover, resumed, dragged, relaxed, pl
   let pressed = null;
   /** The page's handlers of the press left the element as it was, and the browser went on to take the focus from a field. */
   let leftField = false;
+  /** @type {{count: number, value: string}} */
+  let atPress;
   const under = (/** @type {MouseEvent} */ { clientX, clientY }) => elementAt(clientX, clientY);
   const hits = (/** @type {MouseEvent} */ event) => reachesTarget(el, surface, under(event), hover);
-  const takesClick = (/** @type {MouseEvent} */ event) => el.isConnected && !isDisabled(el) && hits(event);
-  const isTwin = (/** @type {Element} */ at) => at.localName === el.localName && at.textContent === el.textContent;
+  const takesClick = (/** @type {MouseEvent} */ event) => el.isConnected && !isDisabled(el) && (hits(event) || holds(el, under(event)));
+  const isTwin = (/** @type {Element} */ at) => at.localName === el.localName && allText(at) === allText(el);
 
   /** @type {(event: MouseEvent) => void} */
   function judgeRelease(event) {
@@ -64,6 +71,7 @@ export function guardPointer(el, surface, { hover, resumed, dragged, relaxed, pl
       const same = el.isConnected && (relaxed || changed.count === count || meaningOf(el) === meaning);
       verdict[same && hits(event) ? 'arrived' : 'missed'] = true;
       pressedAt = positionOf(surface);
+      atPress = { count: changed.count, value: valueAtFocus() };
       const [target] = event.composedPath();
       pressed = target instanceof Element ? target : null;
       Object.assign(pointer, { x: event.clientX, y: event.clientY });
@@ -76,9 +84,13 @@ export function guardPointer(el, surface, { hover, resumed, dragged, relaxed, pl
 
   stand(judge, (event) => {
     const [field] = event.composedPath();
-    if (!press || press.eventPhase !== Event.NONE || press.defaultPrevented || released) return;
+    if (!press || press.eventPhase !== Event.NONE || press.defaultPrevented || released || leftField) return;
     // A field that is pressed needs only the focus, and may answer that by opening something over itself.
-    leftField ||= field instanceof Element && kindOf(field) !== '' && !/text|picked|choice/.test(kindOf(el)) && takesClick(press);
+    if (!(field instanceof Element) || !kindOf(field) || /text|picked|choice/.test(kindOf(el))) return;
+    leftField = takesClick(press);
+    flushMutations();
+    const edited = kindOf(field) === 'text' && readField(field) !== atPress.value;
+    verdict.answered = edited || (changed.count !== atPress.count && isUnchangedSince(el, atPress.count));
   });
 }
 

@@ -13,6 +13,7 @@ const WATCH_MS = 3000;
  * @property {boolean} slipped the press arrived, but the element moved from under the release, which was cancelled; or the
  *   first keys arrived, and the others were cancelled
  * @property {boolean} unclicked it slipped because the page redrew, disabled or covered it, so it must be found again
+ * @property {boolean} answered the press itself changed the page, before the focus left a field
  * @property {boolean} welcome the element under a native drag would take the drop
  * @property {boolean} dropped
  * @property {boolean} ignored the page did not claim the files that were dropped
@@ -24,6 +25,7 @@ const nothingYet = () => ({
   missed: false,
   slipped: false,
   unclicked: false,
+  answered: false,
   welcome: false,
   dropped: false,
   ignored: false,

@@ -1,6 +1,6 @@
 // The route and the headings that a control stands under. When "Bob" takes the place of "Alice", the Delete button
 // reads as before and deletes someone else.
-import { around, attr } from './dom.js';
+import { allText, around, attr } from './dom.js';
 import { fold, squash } from './markup.js';
 import { changed, isUnchangedSince } from './watch.js';
 
@@ -10,6 +10,7 @@ const PAGES = 'main,article,aside,nav,dialog,li,tr,[role=main],[role=dialog],[ro
 const SECTIONS = `${PAGES},section,form,[role=region]`;
 const AROUND_EVERY_PAGE =
   'nav,[role=navigation],[role=banner],[role=contentinfo],:is(header,footer):not(:is(main,article,section,aside,dialog,[role=main],[role=dialog]) *)';
+const NAMES_A_RECORD = /(?:^|[_-])(?:[gu]uid|u?id|ID)$|[a-z]I[dD]$/;
 const LONGEST = 200;
 /** The level at which the route stands among a control's titles. */
 const ROUTE = 0;
@@ -42,11 +43,17 @@ let historyKey = '';
 const { navigation } = /** @type {{navigation?: {currentEntry?: {key: string}, entries(): {key: string, url: string}[]}}} */ (globalThis);
 const keyOfEntry = () => navigation?.currentEntry?.key ?? '';
 
-/** An entry of the history is another route, unless it only points into the page. A replaced address is none. @type {(since: number) => void} */
+/** An address without its anchor, and without a query that only filters, sorts or pages. @type {(url: string) => string} */
+const routeIn = (url) =>
+  url
+    .replace(/#(?![/!]).*/, '')
+    .replace(/[?&]([^=&#]*)[^&#]*/g, (parameter, name) => (NAMES_A_RECORD.test(name) ? `&${parameter.slice(1)}` : ''));
+
+/** An entry of the history may be another route. A replaced address is none. @type {(since: number) => void} */
 function readRoute(since) {
   const address = location.href;
   const left = historyKey === keyOfEntry() ? address : navigation?.entries().find(({ key }) => key === historyKey)?.url;
-  const [before, now] = [left, address].map((url) => url?.replace(/#(?![/!]).*/, ''));
+  const [before, now] = [left, address].map((url) => url && routeIn(url));
   if (!route || before !== now) route = { text: '', address, byAction: changed.byAction, since, until: 0 };
   [route.until, historyKey] = [since, keyOfEntry()];
 }
@@ -63,7 +70,7 @@ export function readOutline() {
   const now = [];
   for (const el of document.querySelectorAll(HEADINGS)) {
     const old = before.get(el);
-    const text = old && isUnchangedSince(el, readAt) ? old.text : squash(el.textContent?.slice(0, LONGEST) ?? '');
+    const text = old && isUnchangedSince(el, readAt) ? old.text : squash(allText(el).slice(0, LONGEST));
     if (!text) continue;
     if (old && old.text !== text && old.address === address && !changed.byAction) restless.add(el);
     const title = titles.get(text) ?? { text, address, byAction: changed.byAction, since, until: 0, el };
@@ -101,17 +108,19 @@ export function titlesOver(control, inRow, earlier = []) {
   return titles;
 }
 
-/** "Order 41" and "Invoice: 1041" name a thing; "Cart (2)", "3 items" and "Total: 25" count. @type {(text: string) => string} */
-const subjectOf = (text) =>
-  /^\d{1,3} \p{Ll}/u.test(text) ? '' : fold(text.replace(/\(.*?\)|[:·–-] ?\p{Sc}?\d{1,3}(?:[.,]\d+)*(?!\d)|\*/gu, ''));
+// What is in brackets, a sum of money, a number with what it counts, a short one after a mark, a single digit, and the star of unsaved work.
+const PASSING =
+  /\(.*?\)|\p{Sc} ?[\d.,]+|[\d.,]+ ?(?:\p{Sc}|%)|(?<![#\d])\d[\d.,]* \p{Ll}+|[:·–] ?\d{1,3}(?:[.,]\d+)*(?!\d)|(?<= )\d(?:[.,]\d+)?(?!\d)|\*/gu;
+
+/** "Order 41" and "Invoice: 1041" name a thing; "Cart (2)", "3 items" and "Total $25" count. @type {(text: string) => string} */
+const subjectOf = (text) => fold(text.replace(PASSING, ''));
 
 /** @type {(old: Title, next: Title) => boolean} */
 function replaces(old, next) {
   if (old.until === readings || next.since <= old.until || (old.el && restless.has(old.el))) return false;
+  if (!old.el || routeIn(old.address) !== routeIn(next.address)) return true;
   // A search follows each key in its heading and its address.
-  const place = (/** @type {string} */ address) => (changed.byTyping ? address.replace(/\?[^#]*/, '') : address);
-  if (place(old.address) !== place(next.address)) return true;
-  return next.byAction && !changed.byTyping && subjectOf(old.text) !== subjectOf(next.text);
+  return (next.byAction || old.address !== next.address) && !changed.byTyping && subjectOf(old.text) !== subjectOf(next.text);
 }
 
 /** The earlier title that a navigation or an action has put another in the place of, if there is one.

@@ -1,5 +1,5 @@
 // A name for a control that has none: what its picture is called.
-import { attr, childrenOf } from './dom.js';
+import { allText, attr, childrenOf } from './dom.js';
 import { shorten, squash } from './markup.js';
 
 const ICON_CLASS = /^(?:fa|bi|mdi|ri|la|ti|pi|ion|glyphicon|lucide|feather|codicon|octicon|i)-(.+)|icon[-_]+(.+)|(.+?)[-_]+icon$/i;
@@ -55,7 +55,7 @@ const family = (el, depth) => [
 
 /** @type {((el: Element) => string | null | undefined)[]} */
 const CLUES = [
-  (el) => attr(el, 'aria-label') || attr(el, 'title') || attr(el, 'alt') || (el.localName === 'title' ? el.textContent : ''),
+  (el) => attr(el, 'aria-label') || attr(el, 'title') || attr(el, 'alt') || (el.localName === 'title' ? allText(el) : ''),
   (el) => attr(el, 'data-tooltip') || attr(el, 'data-original-title') || words(attr(el, 'data-icon') ?? ''),
   iconClass,
   pictureName,
@@ -76,7 +76,7 @@ export function guessName(el, pictureOnly = false) {
 
 /** Whether the element is a small picture that says what it stands for. @type {(el: Element) => boolean} */
 export function isTitledIcon(el) {
-  if (!(attr(el, 'title') || attr(el, 'aria-label') || attr(el, 'data-action') || iconClass(el)) || el.textContent?.trim()) return false;
+  if (!(attr(el, 'title') || attr(el, 'aria-label') || attr(el, 'data-action') || iconClass(el)) || allText(el).trim()) return false;
   const { width, height } = el.getBoundingClientRect();
   return width > 4 && width <= 48 && height > 4 && height <= 48;
 }

@@ -1,6 +1,6 @@
 // Facts about one element.
 import { boxesOf, surfaceOf } from './aim.js';
-import { attr, selects } from './dom.js';
+import { attr, drawnText, selects } from './dom.js';
 import { fieldOf, readField } from './fields.js';
 import { Refusal } from './markup.js';
 import { FIELDS, roleOf } from './roles.js';
@@ -30,7 +30,7 @@ function fieldValue(el) {
 /** @type {Record<string, (el: Element, name: string) => unknown>} */
 export const facts = {
   html: htmlOf,
-  text: (el) => (el instanceof HTMLElement && !el.shadowRoot ? el.innerText : shownText(el)),
+  text: (el) => (el instanceof HTMLElement && !el.shadowRoot ? drawnText(el) : shownText(el)),
   attr: (el, name) => (name.toLowerCase() === 'value' && isSecret(el) && attr(el, name) ? MASK : attr(el, name)),
   value: fieldValue,
   attached: () => true,

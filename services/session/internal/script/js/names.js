@@ -1,5 +1,5 @@
 // Accessible names, after the Accessible Name and Description Computation.
-import { attr, childrenOf, holds, referenced, UNDRAWN } from './dom.js';
+import { allText, attr, childrenOf, holds, referenced, UNDRAWN } from './dom.js';
 import { doubt } from './doubt.js';
 import { squash } from './markup.js';
 import { mayBeDecorated, pseudoText } from './pseudo.js';
@@ -182,7 +182,7 @@ function textOf(el, naming, direct) {
     (checked && attr(el, 'aria-hidden') === 'true') ||
     (!direct && !naming.byReference && (OPAQUE.has(role) || (!role && OPAQUE_TAGS.has(el.localName))))
   ) {
-    naming.skipped ||= Boolean(el.textContent?.trim());
+    naming.skipped ||= Boolean(allText(el).trim());
     return '';
   }
   const invisible = checked && style.visibility !== 'visible';
@@ -192,7 +192,7 @@ function textOf(el, naming, direct) {
     if (embedded) doubt();
     const given = embedded ? (isSecret(el) ? '' : shownValue(el, role)) : authored(el, naming).trim() || nativeName(el, naming);
     if (given || embedded) {
-      naming.skipped ||= !embedded && Boolean(el.textContent?.trim());
+      naming.skipped ||= !embedded && Boolean(allText(el).trim());
       return ` ${given} `;
     }
   }

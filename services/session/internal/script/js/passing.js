@@ -1,5 +1,5 @@
 // Messages that come and go between two replies, such as a toast.
-import { attr, closest } from './dom.js';
+import { allText, attr, closest } from './dom.js';
 import { OWN, quote, shorten, squash } from './markup.js';
 import { shownText } from './states.js';
 import { onMutations } from './watch.js';
@@ -24,8 +24,7 @@ const announces = (el) =>
 
 /** @type {(el: Element) => void} */
 function capture(el) {
-  if (!el.isConnected || (el.textContent?.length ?? 0) > 1000 || !el.checkVisibility({ visibilityProperty: true, opacityProperty: true }))
-    return;
+  if (!el.isConnected || allText(el).length > 1000 || !el.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return;
   let depth = 0;
   const isMessage = closest(
     el,

@@ -1,6 +1,6 @@
 // Finds a phrase in a field or in the text of an element, selects it, and reads the selection back.
 import { isCodeEditorInput } from './controls.js';
-import { childrenOf, closest, focused, parentOf, UNDRAWN } from './dom.js';
+import { allText, childrenOf, closest, focused, parentOf, UNDRAWN } from './dom.js';
 import { fieldOf, focus } from './fields.js';
 import { ownLook } from './looks.js';
 import { cite, Refusal } from './markup.js';
@@ -77,8 +77,7 @@ function occurrences(el, phrase) {
 }
 
 /** Some code editors take keys through a hidden field, and never look at the page's selection. @type {(el: Element) => boolean} */
-const isCaretField = (el) =>
-  (isCodeEditorInput(el) && !isVisible(el)) || ('editContext' in el && Boolean(el.editContext) && !el.textContent);
+const isCaretField = (el) => (isCodeEditorInput(el) && !isVisible(el)) || ('editContext' in el && Boolean(el.editContext) && !allText(el));
 
 /** @type {(el: Element) => boolean} */
 const drawsItsSelection = (el) =>

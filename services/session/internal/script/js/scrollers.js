@@ -1,5 +1,5 @@
 // Boxes that scroll: which they are, and whether they hold more than they show.
-import { closest, rectsOf, textNodes } from './dom.js';
+import { allText, closest, rectsOf, textNodes } from './dom.js';
 import { scrollsPage } from './visibility.js';
 
 const SCROLLS = /auto|scroll/;
@@ -51,5 +51,5 @@ export function scrollStates(el, style) {
   }
   if (scrollsAcross(el, style)) more.push('sideways');
   if (!more.length) return '';
-  return ` more=${more.join()}${down && isVirtual(el, el.textContent?.length ?? 0) ? ' (virtual list: only the rows near the screen exist; scroll --until TEXT finds others)' : ''}`;
+  return ` more=${more.join()}${down && isVirtual(el, allText(el).length) ? ' (virtual list: only the rows near the screen exist; scroll --until TEXT finds others)' : ''}`;
 }

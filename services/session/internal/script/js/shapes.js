@@ -1,5 +1,5 @@
 // Gives a walked block its form: a heading, a table row, a container, or a control without a role.
-import { attr } from './dom.js';
+import { allText, attr } from './dom.js';
 import { examine, frameIds } from './hints.js';
 import { guessName } from './icons.js';
 import { flatten, Kind } from './lines.js';
@@ -145,13 +145,7 @@ function shapeRow(block, place) {
     // A link, an event of a calendar or a cell that takes clicks is the cell's text, and stays in its column.
     const inRow = lines.filter((line) => line.kind === Kind.text || IN_A_COLUMN.has(line.refs?.[0].role ?? ''));
     // A handle between the cells is no column.
-    if (
-      'items' in cell &&
-      !isCell(cell.el) &&
-      lines.length === 1 &&
-      lines[0].refs?.[0].role === 'draggable' &&
-      !cell.el.textContent?.trim()
-    ) {
+    if ('items' in cell && !isCell(cell.el) && lines.length === 1 && lines[0].refs?.[0].role === 'draggable' && !allText(cell.el).trim()) {
       under.push(lines[0]);
       continue;
     }

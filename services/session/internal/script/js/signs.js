@@ -1,6 +1,6 @@
 // What a page is made of, as far as that tells whether it is a wall. Package walls, in Go, judges.
 // It reads the walk's result, and stops as soon as the page proves to have content of its own.
-import { around, attr, closest, selects } from './dom.js';
+import { allText, around, attr, closest, selects } from './dom.js';
 import { Kind, Place } from './lines.js';
 import { pageIsBlocked } from './modal.js';
 import { isSecret } from './states.js';
@@ -123,7 +123,7 @@ const isWidget = (el) =>
   !around(el, '.grecaptcha-badge,[data-size=invisible],a,p,h1,h2,h3,h4,pre,code') &&
   !selects(el, 'html,body,main,article,button,input') &&
   !el.querySelector('.grecaptcha-badge,[src*="size=invisible"]') &&
-  (!el.textContent?.trim() || el.querySelector('iframe,canvas,img,input,button,[role]') !== null) &&
+  (!allText(el).trim() || el.querySelector('iframe,canvas,img,input,button,[role]') !== null) &&
   isSizable(el);
 
 /** @type {(el: Element, ...names: string[]) => string} */
@@ -145,7 +145,7 @@ export function signsOf(tree, listing) {
       ? some('img,canvas,svg').flatMap((el) => (isSizable(el) ? named(el, 'src', 'id', 'class', 'alt') : []))
       : [],
     widgets: some(WIDGETS).flatMap((el) => (isWidget(el) ? `${el.localName} ${named(el, 'id', 'class')}` : [])),
-    scripts: scripts.map((el) => named(el, 'id', 'src') + el.textContent?.slice(0, 600)),
+    scripts: scripts.map((el) => named(el, 'id', 'src') + allText(el).slice(0, 600)),
     refresh: some('meta[http-equiv=refresh i]').length > 0,
   }).toWellFormed();
 }

@@ -1,5 +1,5 @@
 // The states and the value of a control.
-import { attr, closest, queryAll, referenced, selects, textNodes } from './dom.js';
+import { allText, attr, closest, drawnText, queryAll, referenced, selects, textNodes } from './dom.js';
 import { doubt } from './doubt.js';
 import { fold, quote, quoteValue, shorten, squash } from './markup.js';
 import { CHECKABLE, FIELDS, isEditor } from './roles.js';
@@ -52,7 +52,7 @@ export function checkedOf(el) {
 
 /** The text drawn in an element, without line breaks. @type {(el: Element) => string} */
 export function shownText(el) {
-  if (el instanceof HTMLElement && !el.shadowRoot && !el.querySelector('slot') && el.checkVisibility()) return squash(el.innerText);
+  if (el instanceof HTMLElement && !el.shadowRoot && !el.querySelector('slot') && el.checkVisibility()) return squash(drawnText(el));
   const shown = [...textNodes(el)].filter((text) => text.parentElement?.checkVisibility({ visibilityProperty: true }) ?? true);
   return squash(shown.map((text) => text.data).join(''));
 }
@@ -73,8 +73,8 @@ export function shownValue(el, role) {
 function editorText(el) {
   // Editors draw their placeholder as content that cannot be edited.
   const placeholder = el.querySelector('[contenteditable=false]');
-  if (placeholder && placeholder.textContent === el.textContent?.replaceAll('\ufeff', '')) return '';
-  return el.innerText
+  if (placeholder && placeholder.textContent === allText(el).replaceAll('\ufeff', '')) return '';
+  return drawnText(el)
     .replace(/[\u200b\ufeff]/g, '')
     .replace(/\n{2,}/g, '\n')
     .replace(/^\n|\n$/g, '');

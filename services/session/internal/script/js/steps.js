@@ -14,6 +14,7 @@ import {
   requireWritable,
   suggests,
 } from './fields.js';
+import { verdict } from './guard.js';
 import { guardKeys } from './guard-keys.js';
 import { guardPointer } from './guard-pointer.js';
 import { droppable, frameIds } from './hints.js';
@@ -71,8 +72,8 @@ export const steps = {
     const el = pressed?.el.isConnected ? pressed.el : pressed?.entry?.el;
     held.el = el?.isConnected && isShown(el) ? el : null;
     // A suggestion is taken at the press, since leaving the field closes its list.
-    if (held.el || !pressed?.entry || !/^(?:button|link|checkbox|radio|switch|tab)$/.test(pressed.entry.role)) return held.el !== null;
-    const cause = `${describe(pressed.entry)} left the page as the focus left a field, and got no click`;
+    if (held.el || !pressed || verdict.answered) return held.el !== null;
+    const cause = `${pressed.entry ? describe(pressed.entry) : 'the element'} left the page under the press, and got no click`;
     throw new Refusal('no_effect', cause, 'look at what the page shows now');
   },
 

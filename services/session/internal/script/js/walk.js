@@ -1,7 +1,7 @@
 // Walks the flat tree and writes what a person can see. Unchanged blocks are reused.
 import { forgetRows } from './context.js';
 import { hintOf, isCodeEditorInput, showsThroughLabel, writeControl, writeImageMap, writeInline } from './controls.js';
-import { attr, childrenOf, firstChild, nextSibling, selects, shadowOf, shadowRoots, UNDRAWN } from './dom.js';
+import { allText, attr, childrenOf, firstChild, nextSibling, selects, shadowOf, shadowRoots, UNDRAWN } from './dom.js';
 import { doubt, doubts } from './doubt.js';
 import { examine, HOSTS } from './hints.js';
 import { Place } from './lines.js';
@@ -154,7 +154,7 @@ export class Walk {
   phrase(el, tag, look, scope) {
     const { writer } = this;
     // An old price must not read as the present one.
-    const struck = look.struck && look.visible && !scope.mute && !scope.clipped && Boolean(el.textContent?.trim());
+    const struck = look.struck && look.visible && !scope.mute && !scope.clipped && Boolean(allText(el).trim());
     writer.edge(look, true);
     if (struck) writer.text('~~', null);
     this.children(el, tag, look, scope);

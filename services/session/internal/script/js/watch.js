@@ -1,6 +1,6 @@
 // What has changed in the page since the last walk, so that the next one can skip the rest.
 import { rows } from './context.js';
-import { holds, parentOf, shadowRoots } from './dom.js';
+import { allText, holds, parentOf, shadowRoots } from './dom.js';
 import { withoutNumbers } from './likeness.js';
 
 export const changed = {
@@ -92,7 +92,7 @@ function note({ type, target, addedNodes, removedNodes }) {
 
 /** @type {(el: Element) => void} */
 function countTick(el) {
-  const text = el.textContent ?? '';
+  const text = allText(el);
   const shape = withoutNumbers(text);
   // Rows that a list recycles as it scrolls are no clocks.
   if (text.length > 80 || !/\d/.test(text) || performance.now() - lastScroll < 500 || changed.byAction) return;
