@@ -75,6 +75,18 @@ func TestAMaskMayNotRegroupADateOrATime(t *testing.T) {
 	}
 }
 
+func TestAMaskThatKeepsItsOwnNumberGetsKeys(t *testing.T) {
+	p := open(t, `<input id="f" onchange="say(value)" onblur="value = amount"><script>var amount = '';
+		f.addEventListener('keypress', event => amount += event.key);
+		f.addEventListener('keydown', event => event.key === 'Backspace' && (amount = ''))</script>`)
+	for _, text := range []string{"100", "9.5"} {
+		p.Run("fill", "css=#f", text)
+		p.Run("press", "Tab")
+		p.Is("f.value", text)
+	}
+	p.said("100|9.5")
+}
+
 func TestAnAmountIsReadAsThePageWritesIt(t *testing.T) {
 	p := open(t, `<input id="f" onchange="value = shown">`)
 	for _, c := range []struct {

@@ -28,6 +28,7 @@ type field struct {
 	Focused     bool    `json:"focused"`
 	CaretPlaced bool    `json:"caretPlaced"`
 	Suggests    bool    `json:"suggests"`
+	WantsKeys   bool    `json:"wantsKeys"`
 	Secret      bool    `json:"secret"`
 }
 
@@ -150,6 +151,9 @@ func (a *Action) fill(ctx context.Context, target page.Target, text string) erro
 		return a.verify(ctx, page.Options{"value": *f.Picked})
 	}
 
+	if f.WantsKeys {
+		return a.fillByKeys(ctx, f, text)
+	}
 	replacing := a.Keyboard.Insert(text)
 	if text == "" {
 		replacing = a.Keyboard.Press("Backspace")
@@ -166,10 +170,15 @@ func (a *Action) fill(ctx context.Context, target page.Target, text string) erro
 	if f, err = a.enter(ctx, target, options); err != nil {
 		return err
 	}
+	return a.fillByKeys(ctx, f, text)
+}
+
+func (a *Action) fillByKeys(ctx context.Context, f field, text string) error {
+	a.expected = page.Options{"value": text}
 	if err := a.strike(ctx, append(a.erasing(f), a.Keyboard.Strokes(text)...)...); err != nil {
 		return err
 	}
-	return a.verify(ctx, page.Options{"value": text})
+	return a.unmet
 }
 
 // erasing returns the keys that empty a field even if it takes one character back at a time.

@@ -1,6 +1,7 @@
 // Text fields, editors and native pickers: getting them ready for input, and reading back what they took.
 import { amountOf } from './amounts.js';
 import { closest, focused, holds, queryAll, selects } from './dom.js';
+import { hearNews, keyed } from './hints.js';
 import { cite, fold, Refusal } from './markup.js';
 import { CHECKABLE, FIELDS, isEditor, roleOf } from './roles.js';
 import { checkedOf, isNativeField, isReadOnly, isSecret, PICKED, shownValue } from './states.js';
@@ -37,6 +38,14 @@ export function kindOf(el) {
 export function requireWritable(el) {
   if (isReadOnly(el))
     throw new Refusal('read_only', `${mention(el)} is read-only`, 'if it opens a picker, click it and choose there', true);
+}
+
+/** A mask for amounts may keep its own number, count only keys towards it, and show other text until the field is left.
+ * @type {(el: Element, text: string) => boolean} */
+export function wantsKeys(el, text) {
+  if (!(el instanceof HTMLInputElement) || !/^-?[\d.,]{0,30}$/.test(text)) return false;
+  hearNews();
+  return keyed.has(el);
 }
 
 /** Whether typing in the field is likely to bring suggestions. @type {(el: Element) => boolean} */

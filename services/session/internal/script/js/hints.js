@@ -12,6 +12,8 @@ export const droppable = new WeakSet();
 export const listening = new WeakSet();
 /** The ancestors of either. @type {WeakSet<Element>} */
 export const aboveListeners = new WeakSet();
+/** Elements that listen for typed characters. @type {WeakSet<Element>} */
+export const keyed = new WeakSet();
 /** @type {WeakMap<Element, string>} */
 export const frameIds = new WeakMap();
 /** The element of each child frame. @type {Map<string, Element>} */
@@ -50,6 +52,7 @@ export function hearNews() {
   const { news, hooked, handledRules } = askPage('news');
   for (const { el, tiding } of news) {
     if (tiding === 'closed') examineHost(el, true);
+    else if (tiding === 'keys') keyed.add(el);
     else if (tiding === 'open' || noteListener(el, tiding)) markSubtree(el);
   }
   return { hooked, handledRules, hearsAll: hooked && !hasClosedRoots };

@@ -44,7 +44,10 @@ export function tellNews() {
 export function gatherNews() {
   // An open root matters only on an element that may have been walked without it.
   observe(Element.prototype, 'attachShadow', (root, _, host) => (root.mode === 'closed' || host.isConnected) && note(host, root.mode));
-  observe(EventTarget.prototype, 'addEventListener', (_, args, el) => !lost && typeof args[0] === 'string' && note(el, LISTENED[args[0]]));
+  observe(EventTarget.prototype, 'addEventListener', (_, args, el) => {
+    const type = args[0];
+    if (!lost && typeof type === 'string') note(el, type === 'keypress' ? 'keys' : LISTENED[type]);
+  });
   for (const type in LISTENED) {
     for (const { prototype } of [HTMLElement, SVGElement])
       observeAccess(prototype, `on${type}`, 'set', (_, args, el) => !lost && args[0] && note(el, LISTENED[type]));

@@ -7,7 +7,7 @@ export const RAN = 'ran';
 export const NEWS = 'tabrail:news';
 
 /** What has happened to an element: it got a shadow root, or a listener. To the window: the page has handled
- * its style rules, or too much has happened to tell. @typedef {'open' | 'closed' | 'press' | 'drop' | 'rules' | 'lost'} Tiding */
+ * its style rules, or too much has happened to tell. @typedef {'open' | 'closed' | 'press' | 'drop' | 'keys' | 'rules' | 'lost'} Tiding */
 
 /** The events whose listeners make an element a control. Package page, in Go, has the same list. @type {Record<string, Tiding>} */
 export const LISTENED = Object.assign(Object.create(null), {

@@ -13,6 +13,7 @@ import {
   requireFit,
   requireWritable,
   suggests,
+  wantsKeys,
 } from './fields.js';
 import { verdict } from './guard.js';
 import { guardKeys } from './guard-keys.js';
@@ -113,6 +114,7 @@ export const steps = {
       picked,
       was: readField(el),
       secret: isSecret(el),
+      wantsKeys: text !== undefined && wantsKeys(el, text),
       ...(FRAMED || scrolled ? {} : steps.focus({ replace, picked, anything })),
     };
   },
