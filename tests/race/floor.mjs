@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 // The race with two more racers, which do the least that any tool must: they ask Chrome for each thing over a bare pipe,
-// and check nothing. `tabrail-floor-cli` first starts a Go program that does nothing. It takes the race's arguments.
+// and check nothing. `tabrail-floor-cli` has a Go program ask for each over a socket, and print the answer. It takes the race's arguments.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { chromePath, cli } from '../gauntlet/lib/tools.mjs';
@@ -11,8 +12,26 @@ import { racers } from './racers.mjs';
 
 const scratch = mkdtempSync(join(tmpdir(), 'floor-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
-writeFileSync(join(scratch, 'empty.go'), 'package main\n\nfunc main() {}\n');
-execFileSync('go', ['build', '-o', 'empty', 'empty.go'], { cwd: scratch });
+writeFileSync(join(scratch, 'ask.go'), `package main
+
+import "syscall"
+
+var answer [1 << 16]byte
+
+func main() {
+	socket, _ := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	syscall.Connect(socket, &syscall.SockaddrUnix{Name: "door"})
+	for {
+		n, err := syscall.Read(socket, answer[:])
+		if n > 0 {
+			syscall.Write(1, answer[:n])
+		} else if err != syscall.EINTR {
+			return
+		}
+	}
+}
+`);
+execFileSync('go', ['build', '-o', 'ask', 'ask.go'], { cwd: scratch });
 
 // Chrome gets the very flags that tabrail gives it.
 const flags = await (async () => {
@@ -44,7 +63,7 @@ function connect(chrome) {
 const CONTROLS = `document.querySelectorAll('label > input, p > button')`;
 const LOOK = `[...${CONTROLS}].map((e, i) => '[' + i + '] button "' + e.parentNode.textContent + '\\n').join('') + document.body.innerText`;
 
-async function floor(home, start) {
+async function floor(home, step) {
   const chrome = spawn(chromePath(), [...flags, `--user-data-dir=${home}`], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] });
   const { next, send } = connect(chrome);
   const { browserContextId } = await send('Target.createBrowserContext');
@@ -53,7 +72,6 @@ async function floor(home, start) {
   const ask = (method, params) => send(method, params, sessionId);
   const evaluate = async expression => String((await ask('Runtime.evaluate', { expression })).result.value);
   await ask('Page.enable');
-  const step = work => async (...args) => { await start(); return work(...args); };
   return {
     ref: /\[(\d+)\]/,
     processes: /^$/,
@@ -67,11 +85,16 @@ async function floor(home, start) {
       await Promise.all(['mousePressed', 'mouseReleased'].map(type => ask('Input.dispatchMouseEvent', { type, x: x + 4, y: y + 4, button: 'left', clickCount: 1 })));
       return evaluate(`(window.done ?? ${CONTROLS}[${ref}].nextSibling).textContent`);
     }),
-    screenshot: step(() => ask('Page.captureScreenshot', { optimizeForSpeed: true })),
+    screenshot: step(async () => void (await ask('Page.captureScreenshot', { optimizeForSpeed: true }))),
     stop: () => { send('Browser.close'); return once(chrome, 'exit'); },
   };
 }
 
-racers['tabrail-floor-cli'] = home => floor(home, cli([join(scratch, 'empty')], { home, env: {}, log() {} }));
-racers['tabrail-floor-mcp'] = home => floor(home, () => {});
+racers['tabrail-floor-cli'] = home => {
+  const run = cli([join(scratch, 'ask')], { home, env: {}, log() {} });
+  let asked;
+  createServer(async socket => socket.end((await asked()) ?? '')).listen(join(home, 'door')).unref();
+  return floor(home, work => (...args) => { asked = () => work(...args); return run(); });
+};
+racers['tabrail-floor-mcp'] = home => floor(home, work => work);
 await import('./run.mjs');
