@@ -24,6 +24,9 @@ export const attr = (el, name) => getAttribute.call(el, name);
 /** @type {(el: Element, selector: string) => boolean} */
 export const selects = (el, selector) => matches.call(el, selector);
 
+/** @type {(el: Element) => boolean} */
+export const isInTopLayer = (el) => selects(el, ':modal,:popover-open');
+
 /** The nearest match at or above an element, within its own tree. @type {(el: Element, selector: string) => Element | null} */
 export const around = (el, selector) => closestMatch.call(el, selector);
 

@@ -41,7 +41,7 @@ export function guardPointer(el, surface, { hover, resumed, dragged, relaxed, pl
   let pressed = null;
   /** The page's handlers of the press left the element as it was, and the browser went on to take the focus from a field. */
   let leftField = false;
-  /** @type {{count: number, value: string}} */
+  /** Only a plain click can be owed. @type {{count: number, value: string} | undefined} */
   let atPress;
   const under = (/** @type {MouseEvent} */ { clientX, clientY }) => elementAt(clientX, clientY);
   const hits = (/** @type {MouseEvent} */ event) => reachesTarget(el, surface, under(event), hover);
@@ -71,7 +71,7 @@ export function guardPointer(el, surface, { hover, resumed, dragged, relaxed, pl
       const same = el.isConnected && (relaxed || changed.count === count || meaningOf(el) === meaning);
       verdict[same && hits(event) ? 'arrived' : 'missed'] = true;
       pressedAt = positionOf(surface);
-      atPress = { count: changed.count, value: valueAtFocus() };
+      if (plain) atPress = { count: changed.count, value: valueAtFocus() };
       const [target] = event.composedPath();
       pressed = target instanceof Element ? target : null;
       Object.assign(pointer, { x: event.clientX, y: event.clientY });
@@ -84,7 +84,7 @@ export function guardPointer(el, surface, { hover, resumed, dragged, relaxed, pl
 
   stand(judge, (event) => {
     const [field] = event.composedPath();
-    if (!press || press.eventPhase !== Event.NONE || press.defaultPrevented || released || leftField) return;
+    if (!atPress || !press || press.eventPhase !== Event.NONE || press.defaultPrevented || released || leftField) return;
     // A field that is pressed needs only the focus, and may answer that by opening something over itself.
     if (!(field instanceof Element) || !kindOf(field) || /text|picked|choice/.test(kindOf(el))) return;
     leftField = takesClick(press);

@@ -52,10 +52,11 @@ const routeIn = (url) =>
 /** An entry of the history may be another route. A replaced address is none. @type {(since: number) => void} */
 function readRoute(since) {
   const address = location.href;
-  const left = historyKey === keyOfEntry() ? address : navigation?.entries().find(({ key }) => key === historyKey)?.url;
-  const [before, now] = [left, address].map((url) => url && routeIn(url));
-  if (!route || before !== now) route = { text: '', address, byAction: changed.byAction, since, until: 0 };
-  [route.until, historyKey] = [since, keyOfEntry()];
+  const key = keyOfEntry();
+  const left = key === historyKey ? address : navigation?.entries().find((entry) => entry.key === historyKey)?.url;
+  const moved = left !== address && (!left || routeIn(left) !== routeIn(address));
+  if (!route || moved) route = { text: '', address, byAction: changed.byAction, since, until: 0 };
+  [route.until, historyKey] = [since, key];
 }
 
 /** Reads the page's route and headings, and returns whether any is new. */

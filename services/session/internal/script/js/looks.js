@@ -1,7 +1,7 @@
 // The styles that a walk needs of each element. Reading them is most of its time, so elements that no selector
 // can tell apart share one reading: those with the same markup under parents that share theirs.
 import { blends, canvasColour, colourOf, isClear, over } from '../../../../internal/bundle/colours.js';
-import { attr, parentOf, selects } from './dom.js';
+import { attr, isInTopLayer, parentOf } from './dom.js';
 import { roleOf } from './roles.js';
 import { anyOf, digestsOf } from './sheets.js';
 import {
@@ -219,5 +219,5 @@ export function lookOf(el, whole) {
 export function ownLook(el, sharing = null) {
   const up = parentOf(el);
   // What is in the top layer does not fade with its ancestors.
-  return new Look(el, up && !selects(el, ':modal,:popover-open') ? ownLook(up) : null, sharing, false);
+  return new Look(el, up && !isInTopLayer(el) ? ownLook(up) : null, sharing, false);
 }

@@ -1,6 +1,6 @@
 // Whether a person can see an element or its text.
 import { colourOf, isClear } from '../../../../internal/bundle/colours.js';
-import { childElements, closest, parentOf, rectsOf, selects } from './dom.js';
+import { childElements, closest, isInTopLayer, parentOf, rectsOf, selects } from './dom.js';
 import { doubt } from './doubt.js';
 import { isBehindAncestor } from './stacking.js';
 
@@ -142,7 +142,7 @@ export function placed(el, position, frame) {
   if (position === 'absolute') return frame.clip === frame.absoluteClip ? frame : { ...frame, clip: frame.absoluteClip };
   if (position !== 'fixed') return frame;
   // Under a transform, a fixed element scrolls and is clipped like an absolute one.
-  const anchored = !selects(el, ':modal,:popover-open') && closest(parentOf(el), (at) => getComputedStyle(at).transform !== 'none');
+  const anchored = !isInTopLayer(el) && closest(parentOf(el), (at) => getComputedStyle(at).transform !== 'none');
   if (anchored) return { ...frame, clip: frame.absoluteClip };
   const screen = screenBox();
   return { clip: screen, absoluteClip: screen, view: screen };
@@ -188,7 +188,7 @@ export function inside(el, style, rect, position, frame) {
 export function frameAround(el) {
   const up = parentOf(el);
   if (!up) return pageFrame();
-  const outer = selects(el, ':modal,:popover-open') ? pageFrame() : frameAround(up);
+  const outer = isInTopLayer(el) ? pageFrame() : frameAround(up);
   const style = getComputedStyle(up);
   if (!outer || style.display === 'contents') return outer;
   if (isBlanked(up, style)) return null;

@@ -1,7 +1,7 @@
 // Walks the flat tree and writes what a person can see. Unchanged blocks are reused.
 import { forgetRows } from './context.js';
 import { hintOf, isCodeEditorInput, showsThroughLabel, writeControl, writeImageMap, writeInline } from './controls.js';
-import { allText, attr, childrenOf, firstChild, nextSibling, selects, shadowOf, shadowRoots, UNDRAWN } from './dom.js';
+import { allText, attr, childrenOf, firstChild, isInTopLayer, nextSibling, shadowOf, shadowRoots, UNDRAWN } from './dom.js';
 import { doubt, doubts } from './doubt.js';
 import { examine, HOSTS } from './hints.js';
 import { Place } from './lines.js';
@@ -146,7 +146,7 @@ export class Walk {
     if (look.display === 'none' || !el.firstElementChild) return;
     for (const layer of el.querySelectorAll('[popover],dialog')) {
       doubt();
-      if (selects(layer, ':modal,:popover-open')) this.element(layer, layer.localName, ownLook(layer), { ...outer, since: NEVER });
+      if (isInTopLayer(layer)) this.element(layer, layer.localName, ownLook(layer), { ...outer, since: NEVER });
     }
   }
 
